@@ -1,0 +1,1 @@
+"""Turns, history and the store."""

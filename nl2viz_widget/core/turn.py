@@ -1,0 +1,60 @@
+"""What an interpreter is given, and what it gives back."""
+
+import datetime as dt
+import time
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any, Generic, Literal
+
+from nl2viz_widget.core.choices import ToolCall
+from nl2viz_widget.core.events import Event, Stage
+from nl2viz_widget.core.subject import S
+from nl2viz_widget.core.values import Frozen
+
+
+class Exchange(Frozen):
+    """A committed turn. `reply` and `calls` may quote the data; so may a message not `typed`."""
+
+    message: str
+    reply: str = ""
+    calls: tuple[ToolCall, ...] = ()
+    by: Literal["built-in", "model", "call"] = "built-in"
+    typed: bool = True
+
+
+@dataclass(frozen=True)
+class Plan:
+    """What a message asks for: tool calls, a move through history, or only an answer in words."""
+
+    calls: Sequence[ToolCall] = ()
+    text: str = ""
+    move: Literal["undo", "redo"] | None = None
+
+
+@dataclass
+class Step:
+    """What a running step can add to its `Stage` event."""
+
+    tokens: int = 0
+    detail: str = ""
+
+
+@dataclass
+class Turn(Generic[S]):
+    message: str
+    state: S
+    history: Sequence[Exchange] = ()
+    emit: Callable[[Event], None] = lambda event: None
+    # The exact body of each request sent to a model, for the user to open.
+    requests: list[dict[str, Any]] = field(default_factory=list)
+    now: dt.datetime = field(default_factory=dt.datetime.now)
+
+    @contextmanager
+    def step(self, name: str) -> Iterator[Step]:
+        step, started = Step(), time.perf_counter()
+        self.emit(Stage(name))
+        try:
+            yield step
+        finally:
+            self.emit(Stage(name, time.perf_counter() - started, step.tokens, step.detail))

@@ -1,0 +1,191 @@
+"""Where work runs: one asyncio loop on a worker thread, with blocking calls off that loop."""
+
+import asyncio
+import contextvars
+import datetime as dt
+import queue
+import threading
+from collections.abc import Callable, Coroutine, Iterator
+from concurrent.futures import Future
+from contextlib import contextmanager, suppress
+from functools import cache, partial
+from typing import Any, Generic, TypeVar
+
+from nl2viz_widget.core.errors import Stopped
+from nl2viz_widget.core.text import tr
+
+T = TypeVar("T")
+
+# A stop can arrive just before the engine has anything to interrupt, so it is repeated.
+RESEND_STOP_SECONDS = 0.05
+
+
+class _StopSignal:
+    def __init__(self) -> None:
+        self.stopped = False
+        self.interrupts: list[Callable[[], object]] = []
+
+
+_signal: contextvars.ContextVar[_StopSignal | None] = contextvars.ContextVar("stop", default=None)
+
+# Both are set for the length of a turn.
+turn_time: contextvars.ContextVar[dt.datetime | None] = contextvars.ContextVar("now", default=None)
+on_progress: contextvars.ContextVar[Callable[[str], None] | None] = contextvars.ContextVar(
+    "progress", default=None
+)
+
+
+def now() -> dt.datetime:
+    """The value of `:now` in SQL: fixed once per turn."""
+    return turn_time.get() or dt.datetime.now()
+
+
+def check_stop() -> None:
+    """Long loops call this between rounds."""
+    if (signal := _signal.get()) and signal.stopped:
+        raise Stopped(tr("Stopped."))
+
+
+def progress(text: str) -> None:
+    """Tell the user how long work is going. It is also a place where the work can stop."""
+    check_stop()
+    if listener := on_progress.get():
+        listener(text)
+
+
+@contextmanager
+def on_stop(interrupt: Callable[[], object]) -> Iterator[None]:
+    """While inside, Stop calls `interrupt` from another thread, perhaps more than once."""
+    check_stop()
+    signal = _signal.get() or _StopSignal()
+    signal.interrupts.append(interrupt)
+    try:
+        yield
+    finally:
+        signal.interrupts.remove(interrupt)
+
+
+async def blocking(function: Callable[..., T], /, *args: Any, **kwargs: Any) -> T:
+    """Run `function` on a thread. If cancelled, stop it and wait until it has really ended."""
+    loop, signal, context = asyncio.get_running_loop(), _StopSignal(), contextvars.copy_context()
+    context.run(_signal.set, signal)
+    running = loop.run_in_executor(None, context.run, partial(function, *args, **kwargs))
+    try:
+        return await asyncio.shield(running)
+    except asyncio.CancelledError:
+        signal.stopped = True
+        while not running.done():
+            with suppress(asyncio.CancelledError):
+                await asyncio.to_thread(_interrupt, signal)
+                await asyncio.wait([running], timeout=RESEND_STOP_SECONDS)
+        running.exception()  # whatever it raised was caused by the stop
+        raise
+
+
+def _interrupt(signal: _StopSignal) -> None:
+    for interrupt in list(signal.interrupts):
+        with suppress(Exception):  # the work may have ended meanwhile
+            interrupt()
+
+
+@cache
+def _worker_loop() -> asyncio.AbstractEventLoop:
+    loop = asyncio.new_event_loop()
+    threading.Thread(target=loop.run_forever, name="nl2viz", daemon=True).start()
+    return loop
+
+
+class Mailbox:
+    """Calls that must run on one particular thread, such as those of a sqlite3 connection.
+
+    The thread runs them while it waits for a job, or else when its own event loop is idle.
+    """
+
+    _local = threading.local()
+
+    def __init__(self) -> None:
+        self._thread = threading.current_thread()
+        self._calls: queue.SimpleQueue[Callable[[], None]] = queue.SimpleQueue()
+        self._loop: asyncio.AbstractEventLoop | None = None
+
+    @classmethod
+    def here(cls) -> "Mailbox":
+        """The calling thread's mailbox."""
+        mailbox: Mailbox = vars(cls._local).setdefault("mailbox", cls())
+        with suppress(RuntimeError):
+            mailbox._loop = asyncio.get_running_loop()
+        return mailbox
+
+    def call(self, function: Callable[[], T]) -> T:
+        """Run `function` on the mailbox's thread, and wait for its result."""
+        if threading.current_thread() is self._thread:
+            return function()
+        outcome: Future[T] = Future()
+        context = contextvars.copy_context()
+
+        def run() -> None:
+            if outcome.set_running_or_notify_cancel():
+                try:
+                    outcome.set_result(context.run(function))
+                except Exception as error:
+                    outcome.set_exception(error)
+                except KeyboardInterrupt:
+                    outcome.set_exception(Stopped(tr("Stopped.")))
+                    raise
+
+        self._calls.put(run)
+        if self._loop and not self._loop.is_closed():
+            self._loop.call_soon_threadsafe(self.serve_until, self._calls.empty)
+        with on_stop(outcome.cancel):
+            return outcome.result()
+
+    def wake(self) -> None:
+        self._calls.put(lambda: None)
+
+    def serve_until(self, finished: Callable[[], bool]) -> None:
+        while not finished():
+            with suppress(queue.Empty):  # Windows delivers Ctrl-C only between waits
+                self._calls.get(timeout=0.2)()
+
+
+class Job(Generic[T]):
+    """A coroutine on the worker loop. It counts as done only when it has wholly unwound."""
+
+    def __init__(self, coroutine: Coroutine[Any, Any, T]) -> None:
+        self.outcome: Future[T] = Future()
+        self._loop = _worker_loop()
+        self._loop.call_soon_threadsafe(self._start, coroutine)
+
+    def _start(self, coroutine: Coroutine[Any, Any, T]) -> None:
+        self._task = self._loop.create_task(coroutine)
+        self._task.add_done_callback(self._finish)
+
+    def _finish(self, task: "asyncio.Task[T]") -> None:
+        if error := Stopped(tr("Stopped.")) if task.cancelled() else task.exception():
+            self.outcome.set_exception(error)
+        else:
+            self.outcome.set_result(task.result())
+
+    def stop(self) -> None:
+        # One pass later, so that the coroutine has begun and can clean up after itself.
+        self._loop.call_soon_threadsafe(lambda: self._loop.call_soon(self._task.cancel))
+
+    def wait_until(self, ready: Callable[[], bool]) -> None:
+        """Block until `ready` or done. A kernel interrupt stops the job, and is raised after."""
+        mailbox = Mailbox.here()
+        self.outcome.add_done_callback(lambda _: mailbox.wake())
+        try:
+            mailbox.serve_until(lambda: self.outcome.done() or ready())
+        except KeyboardInterrupt:
+            self.stop()
+            mailbox.serve_until(self.outcome.done)
+            raise
+
+    def result(self) -> T:
+        self.wait_until(lambda: False)
+        return self.outcome.result()
+
+
+def interruptibly(function: Callable[..., T], /, *args: Any, **kwargs: Any) -> T:
+    """Call a blocking function from a cell, so that a kernel interrupt stops it."""
+    return Job(blocking(function, *args, **kwargs)).result()

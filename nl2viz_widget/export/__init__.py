@@ -1,0 +1,1 @@
+"""Pictures, files and code made from a chart or a network."""

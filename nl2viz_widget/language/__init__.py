@@ -1,0 +1,1 @@
+"""The built-in interpreter: words become tool calls, with no model."""

@@ -1,0 +1,1 @@
+"""The model pipeline, one step a file."""

@@ -1,0 +1,1 @@
+"""Frames, files, databases and Spark behind one Source and one SQL guard."""

@@ -1,0 +1,79 @@
+"""The one interface to data, wherever it lives."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Mapping, Sequence
+
+import pandas as pd
+import pyarrow as pa
+from sqlglot import exp
+
+from nl2viz_widget.core.values import Scalar
+from nl2viz_widget.sources.catalog import Column, ForeignKey, Profile, StoredValue, Table
+
+
+class Result(ABC):
+    """The rows of one query. They stay in the engine until they are asked for."""
+
+    columns: Sequence[Column]
+    # What was converted or assumed in the columns that the query reads.
+    notes: Sequence[str]
+
+    @abstractmethod
+    def head(self, rows: int) -> pa.Table:
+        """The first rows in the query's order. A small result runs once, however often asked."""
+
+    @abstractmethod
+    def count(self) -> int: ...
+
+    @abstractmethod
+    def reduce(self, query: exp.Query) -> pa.Table:
+        """Run a query in DuckDB's dialect over the table `result`, where the data lives."""
+
+    @abstractmethod
+    def frame(self) -> pd.DataFrame:
+        """All the rows, as they were when the query ran."""
+
+
+class Source(ABC):
+    # The engine's dialect, by sqlglot's name.
+    dialect: str
+
+    @property
+    @abstractmethod
+    def tables(self) -> Mapping[str, Table]:
+        """By name, the most recently used first."""
+
+    @abstractmethod
+    def foreign_keys(self) -> Sequence[ForeignKey]:
+        """The declared keys, and inferred ones where none are declared."""
+
+    @abstractmethod
+    def profile(self, table: str, column: str) -> Profile: ...
+
+    @abstractmethod
+    def find_values(self, phrases: Collection[str], tables: Collection[str]) -> list[StoredValue]:
+        """Where text columns hold these phrases, whatever the case or padding, profiled or not."""
+
+    @abstractmethod
+    def translate(self, query: exp.Query) -> str:
+        """Readable SQL for this engine, with the meaning that `query` has in DuckDB."""
+
+    @abstractmethod
+    def run(self, sql: str, params: Mapping[str, Scalar] | None = None) -> Result:
+        """Guard and run SQL in the engine's dialect. `:name` is a parameter; `:now` is given."""
+
+    @abstractmethod
+    def derive(self, sql: str, params: Mapping[str, Scalar], name: str) -> "Source":
+        """A source whose one table, `name`, is this query's result. Its SQL runs here too."""
+
+    @abstractmethod
+    def refresh(self) -> None:
+        """Called before each turn: forget whatever may have changed in the data."""
+
+    @abstractmethod
+    def fingerprint(self) -> str:
+        """A digest of the tables' and columns' names and kinds."""
+
+    @abstractmethod
+    def close(self) -> None:
+        """Release what we opened, and nothing of the user's."""

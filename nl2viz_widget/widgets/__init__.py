@@ -1,0 +1,1 @@
+"""The Jupyter widgets and their transport."""
