@@ -1,0 +1,320 @@
+"""A reading in words: a title for the chart, and a line that says exactly how it was read."""
+
+import datetime as dt
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+from nl2viz_widget.core.text import listing, tr
+from nl2viz_widget.query.dates import calendar_names
+from nl2viz_widget.query.kinds import is_temporal, kind_of, part_of_whole
+from nl2viz_widget.query.reading import (
+    Aggregate,
+    Ago,
+    AllOf,
+    AnyOf,
+    Arithmetic,
+    Bucket,
+    ColumnRef,
+    Compare,
+    Condition,
+    Constant,
+    Missing,
+    Nested,
+    Not,
+    OneOf,
+    Order,
+    Reading,
+    Related,
+    Term,
+    Window,
+)
+from nl2viz_widget.query.walk import find, is_aggregated
+from nl2viz_widget.sources.source import Source
+
+_SIGNS = {"!=": "≠", "<=": "≤", ">=": "≥", "*": "×", "-": "−"}
+# Columns that say nothing without the name of their table.
+_VAGUE = {"name", "id", "title", "type", "label"}
+LONGEST_TITLE = 70
+
+
+@dataclass(frozen=True)
+class Wording:
+    reading: Reading
+    source: Source
+    # Everyday words, in place of the columns' exact names.
+    plain: bool = False
+
+    def label(self, term: Term) -> str:
+        return _capital(replace(self, plain=True).term(term))
+
+    def title(self) -> str:
+        plain, reading = replace(self, plain=True), self.reading
+        title = plain._subject()
+        if reading.limit is not None and reading.order:
+            title = tr("{subject}, {detail}", subject=title, detail=plain._cut(reading.order[0]))
+        picked = [plain._picked(test) for test in reading.conditions]
+        if picked and all(picked):
+            fuller = tr("{subject} ({detail})", subject=title, detail=listing(picked))
+            title = fuller if len(fuller) <= LONGEST_TITLE else title
+        return _capital(title)
+
+    def description(self) -> str:
+        reading = self.reading
+        parts = [self._subject(), *map(self.condition, reading.conditions)]
+        if reading.limit is not None and reading.order:
+            first = reading.order[0]
+            parts.append(tr("{cut} by {term}", cut=self._cut(first), term=self.term(first.by)))
+        elif reading.limit is not None:
+            parts.append(tr("first {count}", count=reading.limit))
+        else:
+            parts += map(self._sorting, reading.order)
+        if reading.distinct:
+            parts.append(tr("without repeats"))
+        return listing(parts, most=len(parts))
+
+    def _subject(self) -> str:
+        dimensions, measures = self.reading.dimensions, self.reading.measures
+        if dimensions and measures:
+            return tr(
+                "{measures} by {groups}", measures=self._all(measures), groups=self._all(dimensions)
+            )
+        if len(measures) == 2 and not is_aggregated(*measures):
+            return tr("{y} against {x}", x=self.term(measures[0]), y=self.term(measures[1]))
+        return self._all(dimensions or measures)
+
+    def _all(self, terms: Iterable[Term]) -> str:
+        *others, last = map(self.term, terms)
+        if len(others) > 3:
+            return listing([*others, last], most=4)
+        return tr("{first} and {last}", first=listing(others), last=last) if others else last
+
+    def _cut(self, order: Order) -> str:
+        count = self.reading.limit
+        if is_temporal(order.by, self.source):
+            ends = tr("latest {count}", count=count), tr("earliest {count}", count=count)
+        else:
+            ends = tr("top {count}", count=count), tr("bottom {count}", count=count)
+        cut = ends[not order.descending]
+        within = self.reading.limit_within
+        return tr("{what} in each {group}", what=cut, group=self.term(within)) if within else cut
+
+    def _sorting(self, order: Order) -> str:
+        if order.descending:
+            return tr("sorted by {term}, descending", term=self.term(order.by))
+        return tr("sorted by {term}, ascending", term=self.term(order.by))
+
+    def _picked(self, test: Condition) -> str:
+        """A filter as a title gives it: "Europe" says enough without "region ="."""
+        match test:
+            case (
+                Compare(operator="=", right=Constant(value=str()) as value)
+                | Compare(operator="=", left=Bucket(), right=Constant() as value)
+            ):
+                return self._value(value, test.left)
+            case OneOf(options=(Constant(value=str()), *_) as options):
+                return listing(self._value(option, test.term) for option in options)
+        return self.condition(test)
+
+    def term(self, term: Term) -> str:
+        match term:
+            case ColumnRef():
+                return self._column(term)
+            case Constant():
+                return self._value(term, term)
+            case Ago():
+                return _moment(term)
+            case Bucket() if self.plain:
+                return _unit(term.grain)
+            case Bucket():
+                return tr("{unit} of {column}", unit=_unit(term.grain), column=self.term(term.of))
+            case Aggregate(only=only) if only:
+                whole = self.term(term.but(only=None))
+                return tr("{subject} ({detail})", subject=whole, detail=self.condition(only))
+            case Aggregate():
+                return self._aggregate(term)
+            case Arithmetic():
+                return self._arithmetic(term)
+            case Window():
+                return self._window(term)
+            case Nested():
+                return f"({replace(self, reading=term.reading).description()})"
+
+    def _column(self, ref: ColumnRef) -> str:
+        others = [other for other in find(ColumnRef, self.reading) if other.table != ref.table]
+        joined = bool(others) or ref.table != self.reading.table
+        shared = any(other.column == ref.column for other in others)
+        if not shared and not (joined and ref.column.casefold() in _VAGUE):
+            return _spoken(ref.column) if self.plain else ref.column
+        return _spoken(f"{ref.table} {ref.column}") if self.plain else f"{ref.table}.{ref.column}"
+
+    def _value(self, constant: Constant, of: Term) -> str:
+        value = constant.value
+        names = calendar_names(of.grain) if isinstance(of, Bucket) else []
+        if isinstance(value, int) and 0 < value <= len(names):
+            return names[value - 1]
+        if isinstance(value, dt.date) and isinstance(of, Bucket) and of.grain == "month":
+            return f"{value:%Y-%m}"
+        if isinstance(value, dt.date) and isinstance(of, Bucket) and of.grain == "quarter":
+            return f"{value.year} Q{(value.month + 2) // 3}"
+        return f"{value:.15g}" if isinstance(value, float) else str(value)
+
+    def _aggregate(self, term: Aggregate) -> str:
+        if term.of is None:
+            table = term.rows_of or self.reading.table
+            if len(self.source.tables) == 1:
+                return tr("count") if self.plain else tr("count of rows")
+            return tr("number of {things}", things=_spoken(table) if self.plain else table)
+        of = self.term(term.of)
+        if is_aggregated(term.of) and self.reading.hidden_dimensions:
+            of = tr("{what} per {group}", what=of, group=self._all(self.reading.hidden_dimensions))
+        if term.function == "sum" and self.plain:
+            return of if of.startswith("total") else tr("total {term}", term=of)
+        return {
+            "count": tr("count of {term}", term=of),
+            "count_distinct": tr("number of distinct {term}", term=of),
+            "sum": tr("sum of {term}", term=of),
+            "mean": tr("average {term}", term=of),
+            "min": tr("minimum {term}", term=of),
+            "max": tr("maximum {term}", term=of),
+            "median": tr("median {term}", term=of),
+            "stddev": tr("standard deviation of {term}", term=of),
+            "percentile": tr(
+                "percentile {rank:g} of {term}", rank=(term.fraction or 0) * 100, term=of
+            ),
+        }[term.function]
+
+    def _arithmetic(self, term: Arithmetic) -> str:
+        if (part := part_of_whole(term)) and part.only:
+            test = self.condition(part.only)
+            if part.of is None:
+                return tr("share with {condition}", condition=test)
+            return tr(
+                "share of {term} with {condition}", term=self.term(term.right), condition=test
+            )
+        left, right = (
+            f"({self.term(side)})" if isinstance(side, Arithmetic) else self.term(side)
+            for side in (term.left, term.right)
+        )
+        if term.operator == "-" and is_temporal(term.left, self.source):
+            return tr("days from {start} to {end}", start=right, end=left)
+        return f"{left} {_SIGNS.get(term.operator, term.operator)} {right}"
+
+    def _window(self, term: Window) -> str:
+        summed = (
+            term.of.of if isinstance(term.of, Aggregate) and term.of.function == "sum" else None
+        )
+        of, periods = self.term(summed if summed and self.plain else term.of), term.periods
+        match term.window:
+            case "share":
+                share, within = tr("share of {term}", term=of), self.reading.limit_within
+                whole = [within] if within else self.reading.dimensions[:-1]
+                if self.plain or not whole:
+                    return share
+                return tr("{what} in each {group}", what=share, group=self._all(whole))
+            case "running_total":
+                return tr("running total of {term}", term=of)
+            case "moving_average":
+                return tr("{count}-period moving average of {term}", count=periods, term=of)
+        growth = term.window == "growth"
+        words = tr("growth in {term}", term=of) if growth else tr("change in {term}", term=of)
+        if periods == 1:
+            return words
+        return tr("{change} over {count} periods", change=words, count=periods)
+
+    def condition(self, test: Condition) -> str:
+        match test:
+            case Compare():
+                return self._comparison(test)
+            case OneOf():
+                return tr(
+                    "{term} in {values}", term=self.term(test.term), values=self._options(test)
+                )
+            case Not(negated=OneOf() as listed):
+                values = self._options(listed)
+                return tr("{term} not in {values}", term=self.term(listed.term), values=values)
+            case Missing():
+                return tr("{term} is missing", term=self.term(test.missing))
+            case Not(negated=Missing() as missing):
+                return tr("{term} is not missing", term=self.term(missing.missing))
+            case Related():
+                return tr("with {partners}", partners=self._partners(test))
+            case Not(negated=Related() as related):
+                return tr("with no {partners}", partners=self._partners(related))
+            case Not(negated=Compare(operator="=") as equal):
+                return self._comparison(equal.but(operator="!="))
+            case Not():
+                return tr("not ({condition})", condition=self.condition(test.negated))
+            case AnyOf():
+                return "(" + tr(" or ").join(map(self.condition, test.any_of)) + ")"
+            case AllOf():
+                return tr(" and ").join(map(self.condition, test.all_of))
+
+    def _comparison(self, test: Compare) -> str:
+        left, right = self.term(test.left), test.right
+        value = self._value(right, test.left) if isinstance(right, Constant) else self.term(right)
+        if (
+            test.operator == "="
+            and value == "True"
+            and kind_of(test.left, self.source) == "boolean"
+        ):
+            return left
+        return {
+            "contains": tr("{term} contains “{text}”", term=left, text=value),
+            "starts": tr("{term} starts with “{text}”", term=left, text=value),
+            "ends": tr("{term} ends with “{text}”", term=left, text=value),
+        }.get(test.operator, f"{left} {_SIGNS.get(test.operator, test.operator)} {value}")
+
+    def _options(self, test: OneOf) -> str:
+        if isinstance(test.options, Nested):
+            return self.term(test.options)
+        return f"({listing(self._value(option, test.term) for option in test.options)})"
+
+    def _partners(self, test: Related) -> str:
+        if not test.where:
+            return test.related
+        detail = listing(map(self.condition, test.where))
+        return tr("{subject} ({detail})", subject=test.related, detail=detail)
+
+
+def _unit(grain: str) -> str:
+    return {
+        "year": tr("year"),
+        "quarter": tr("quarter"),
+        "month": tr("month"),
+        "week": tr("week"),
+        "day": tr("day"),
+        "hour": tr("hour"),
+        "quarter_of_year": tr("quarter"),
+        "month_of_year": tr("month"),
+        "day_of_month": tr("day of the month"),
+        "weekday": tr("weekday"),
+        "hour_of_day": tr("hour of the day"),
+    }[grain]
+
+
+def _moment(term: Ago) -> str:
+    if not term.count:
+        return tr("the start of this {unit}", unit=_unit(term.unit)) if term.start else tr("now")
+    moment = {
+        "year": tr("{count} year(s) ago", count=term.count),
+        "quarter": tr("{count} quarter(s) ago", count=term.count),
+        "month": tr("{count} month(s) ago", count=term.count),
+        "week": tr("{count} week(s) ago", count=term.count),
+        "day": tr("{count} day(s) ago", count=term.count),
+        "hour": tr("{count} hour(s) ago", count=term.count),
+    }[term.unit].replace("(s)", "" if term.count == 1 else "s")
+    if not term.start:
+        return moment
+    return tr("the start of the {unit} {moment}", unit=_unit(term.unit), moment=moment)
+
+
+def _spoken(name: str) -> str:
+    """`unit_price` and `UnitPrice` are "unit price"; `GDP` stays as it is."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name) if not re.search("[_ ]", name) else name
+    words = spaced.replace("_", " ").split()
+    return " ".join(w.lower() if w.istitle() and len(w) > 1 else w for w in words) or name
+
+
+def _capital(text: str) -> str:
+    return text[:1].upper() + text[1:]

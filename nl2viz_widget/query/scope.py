@@ -1,0 +1,185 @@
+"""What one SELECT can see, and the SQL for a term within it."""
+
+import datetime as dt
+import math
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
+
+from sqlglot import exp
+
+from nl2viz_widget.core.errors import QueryError
+from nl2viz_widget.core.text import tr
+from nl2viz_widget.core.values import Scalar
+from nl2viz_widget.query import dates
+from nl2viz_widget.query.joins import Paths, Step
+from nl2viz_widget.query.kinds import column_of, is_temporal, kind_of
+from nl2viz_widget.query.names import Names
+from nl2viz_widget.query.reading import (
+    Ago,
+    Arithmetic,
+    Bucket,
+    ColumnRef,
+    Constant,
+    Nested,
+    Reading,
+    Term,
+)
+from nl2viz_widget.sources.source import Source
+
+SECONDS_A_DAY = 86400
+# Arithmetic on these overflows where the same numbers in a wider column would not.
+NARROW_INTEGERS = {"TINYINT", "SMALLINT", "UTINYINT", "USMALLINT", "UINTEGER", "UBIGINT"}
+
+
+@dataclass
+class Context:
+    """What the parts of one query share. A nested reading has its own paths and names."""
+
+    source: Source
+    paths: Paths
+    names: Names
+    subquery: Callable[[Reading], exp.Select]
+    params: dict[str, Scalar]
+    notes: list[str]
+    steps: dict[str, exp.Query]
+
+    def constant(self, value: Scalar, private: bool = False) -> exp.Expr:
+        if private:
+            same = (n for n, v in self.params.items() if v == value and type(v) is type(value))
+            name = next(same, f"value_{len(self.params) + 1}")
+            self.params[name] = value
+            return exp.Placeholder(this=name)
+        if isinstance(value, dt.date):
+            kind = "TIMESTAMP" if isinstance(value, dt.datetime) else "DATE"
+            return exp.cast(exp.Literal.string(str(value)), kind)
+        if isinstance(value, float) and not math.isfinite(value):
+            return exp.cast(exp.Literal.string(str(value)), "DOUBLE")
+        return exp.convert(value)
+
+    def table(self, name: str) -> exp.Table:
+        schema = self.source.tables[name].schema
+        if schema and name.startswith(f"{schema}."):
+            bare = name.removeprefix(f"{schema}.")
+            return exp.table_(bare, db=schema, quoted=True, alias=identifier(self.alias(name)))
+        return exp.table_(name, quoted=True)
+
+    def alias(self, table: str) -> str:
+        schema = self.source.tables[table].schema
+        return table.replace(".", "_") if schema and table.startswith(f"{schema}.") else table
+
+    def link(self, step: Step) -> exp.Expr:
+        """The condition of a join. The user is told of a key that nobody declared."""
+        self.paths.check(step)
+        key = step.key
+        if key.inferred:
+            note = tr(
+                "Joined {table} to {target} on {columns} = {target_columns}, "
+                "a key inferred from the data.",
+                table=key.table,
+                target=key.target,
+                columns=", ".join(key.columns),
+                target_columns=", ".join(key.target_columns),
+            )
+            self.notes.append(note)
+        near, far = self.alias(key.table), self.alias(key.target)
+        pairs = zip(key.columns, key.target_columns, strict=True)
+        return exp.and_(*(column(a, near).eq(column(b, far)) for a, b in pairs))
+
+    def step(self, name: str, query: exp.Query) -> exp.Table:
+        """Name a query in the WITH clause, so that the next step can read it."""
+        taken = {other.casefold() for other in (*self.source.tables, *self.steps)}
+        while name.casefold() in taken:
+            name += "_"
+        self.steps[name] = query
+        return exp.table_(name, quoted=True)
+
+
+@dataclass(frozen=True)
+class Scope:
+    context: Context
+    # The FROM clause and all that follows it, with nothing selected yet.
+    select: exp.Select
+    # The tables whose columns can be read, the one whose rows these are first.
+    tables: tuple[str, ...] = ()
+    # Terms that are worked out already.
+    known: Mapping[Term, exp.Expr] = field(default_factory=dict)
+
+    def sql(self, term: Term) -> exp.Expr:
+        if term in self.known:
+            return self.known[term].copy()
+        match term:
+            case ColumnRef() if term.table in self.tables:
+                return column(term.column, self.context.alias(term.table))
+            case Constant():
+                return self.context.constant(term.value, term.private)
+            case Ago():
+                return dates.ago(term)
+            case Bucket() if is_temporal(term.of, self.context.source):
+                return dates.bucket(self.sql(term.of), term.grain)
+            case Bucket():  # the column holds years or hours already
+                return self.sql(term.of)
+            case Arithmetic():
+                return self._arithmetic(term)
+            case Nested():
+                return self.context.subquery(term.reading).subquery()
+        message = tr(
+            "{name} has no single value in each group. Ask for its total or its average.",
+            name=self.context.names[term],
+        )
+        raise QueryError(message)
+
+    def number(self, term: Term) -> exp.Expr:
+        """True counts as 1, as it does in pandas."""
+        boolean = kind_of(term, self.context.source) == "boolean"
+        return exp.cast(self.sql(term), "INT") if boolean else self.sql(term)
+
+    def selecting(self, terms: Iterable[Term]) -> exp.Select:
+        names = self.context.names
+        return self.select.select(*(named(self.sql(t), names[t]) for t in dict.fromkeys(terms)))
+
+    def then(self, name: str, terms: Iterable[Term]) -> "Scope":
+        """Make this a step that gives these terms, and go on from its result."""
+        terms = list(terms)
+        return reading_from(self.context, name, self.selecting(terms), terms)
+
+    def _arithmetic(self, term: Arithmetic) -> exp.Expr:
+        source, sides = self.context.source, (term.left, term.right)
+        left, right = map(self._operand, sides)
+        if term.operator == "-" and all(is_temporal(side, source) for side in sides):
+            if all(kind_of(side, source) == "date" for side in sides):
+                return dates.between("day", right, left)
+            return dates.between("second", right, left) / SECONDS_A_DAY
+        if term.operator == "/":
+            return ratio(left, right)
+        return {"+": left.__add__, "-": left.__sub__, "*": left.__mul__}[term.operator](right)
+
+    def _operand(self, term: Term) -> exp.Expr:
+        source = self.context.source
+        if isinstance(term, ColumnRef) and column_of(term, source).sql_type in NARROW_INTEGERS:
+            return exp.cast(self.sql(term), "BIGINT")
+        return self.number(term)
+
+
+def reading_from(context: Context, name: str, query: exp.Query, terms: Iterable[Term]) -> Scope:
+    table = context.step(name, query)
+    known = {term: column(context.names[term], table.name) for term in terms}
+    return Scope(context, exp.Select().from_(table), known=known)
+
+
+def ratio(top: exp.Expr, bottom: exp.Expr) -> exp.Expr:
+    """As in DuckDB, `/` never rounds. Dividing by zero gives a gap."""
+    return top / exp.Nullif(this=bottom, expression=exp.Literal.number(0))
+
+
+def identifier(name: str) -> exp.Identifier:
+    return exp.to_identifier(name, quoted=True)
+
+
+def column(name: str, table: str | None = None) -> exp.Expr:
+    return exp.column(name, table, quoted=True)
+
+
+def named(value: exp.Expr, name: str) -> exp.Expr:
+    if isinstance(value, exp.Column) and value.name == name:
+        return value
+    return exp.Alias(this=value, alias=identifier(name))

@@ -1,0 +1,40 @@
+"""Look inside terms and conditions. A nested reading is closed: nothing in it is seen."""
+
+from collections.abc import Iterator
+from typing import TypeVar
+
+from nl2viz_widget.core.values import Frozen
+from nl2viz_widget.query.reading import Aggregate, ColumnRef, Nested, Related, Window
+
+N = TypeVar("N")
+
+
+def children(node: Frozen) -> Iterator[Frozen]:
+    if not isinstance(node, Nested):
+        for value in vars(node).values():
+            parts = value if isinstance(value, tuple) else (value,)
+            yield from (part for part in parts if isinstance(part, Frozen))
+
+
+def find(kind: type[N], *nodes: Frozen, outside: tuple[type, ...] = ()) -> list[N]:
+    """The outermost nodes of a kind, once each, that no node of the kinds `outside` holds."""
+    found: list[N] = []
+    for node in nodes:
+        if isinstance(node, kind):
+            found.append(node)
+        elif not isinstance(node, outside):
+            found += find(kind, *children(node), outside=outside)
+    return list(dict.fromkeys(found))
+
+
+def tables_of(*nodes: Frozen) -> list[str]:
+    """The tables whose columns are read, apart from those that a `Related` brings itself."""
+    return list(dict.fromkeys(ref.table for ref in find(ColumnRef, *nodes, outside=(Related,))))
+
+
+def is_aggregated(*nodes: Frozen) -> bool:
+    return bool(find(Aggregate, *nodes, outside=(Related,)))
+
+
+def is_per_row(node: Frozen) -> bool:
+    return not is_aggregated(node) and not find(Window, node)

@@ -1,0 +1,94 @@
+"""Measures seen against other rows: shares, running totals, moving averages and growth."""
+
+from collections.abc import Sequence
+
+from sqlglot import exp
+
+from nl2viz_widget.core.text import tr
+from nl2viz_widget.query import dates
+from nl2viz_widget.query.kinds import kind_of
+from nl2viz_widget.query.reading import Bucket, ColumnRef, Order, Reading, Term, Window
+from nl2viz_widget.query.scope import Scope, ratio
+from nl2viz_widget.query.walk import is_aggregated
+
+YEARS = range(1000, 3000)
+
+
+def window_sql(term: Window, reading: Reading, scope: Scope) -> exp.Expr:
+    value, dimensions = scope.number(term.of), reading.dimensions
+    if term.window == "share":
+        # With a series, the parts of each bar make the whole.
+        whole = [reading.limit_within] if reading.limit_within else dimensions[:-1]
+        return ratio(value, over(exp.Sum(this=value.copy()), scope, whole))
+
+    series = (*dimensions[1:], *(reading.hidden_dimensions if dimensions[1:] else ()))
+    along = [Order(by=first) for first in dimensions[:1]] or reading.order
+    if term.window == "running_total":
+        frame = _frame("ROWS", "UNBOUNDED", 0)
+        return over(exp.Sum(this=value), scope, series, sort_keys(along, scope), frame)
+
+    # Periods are counted on the calendar where there is one, as some may have no row.
+    calendar = _calendar(dimensions[0], scope) if dimensions and is_aggregated(term) else None
+    kind, step = ("RANGE", calendar[1]) if calendar else ("ROWS", 1)
+    order = (
+        [exp.Ordered(this=calendar[0], nulls_first=True)] if calendar else sort_keys(along, scope)
+    )
+    if term.window == "moving_average":
+        note = tr("The first points of the moving average cover fewer periods than the rest.")
+        scope.context.notes.append(note)
+        frame = _frame(kind, (term.periods - 1) * step, 0)
+        return over(exp.Avg(this=value), scope, series, order, frame)
+
+    back = term.periods * step
+    before = over(exp.Max(this=value.copy()), scope, series, order, _frame(kind, back, back))
+    change = value - before
+    # Against the size of the earlier value, so that a loss that shrinks is growth.
+    result = change if term.window == "change" else ratio(change, exp.Abs(this=before))
+    if not dimensions:
+        return result
+    return exp.case().when(exp.not_(scope.sql(dimensions[0]).is_(exp.null())), result)
+
+
+def over(
+    function: exp.Expr,
+    scope: Scope,
+    within: Sequence[Term],
+    order: Sequence[exp.Expr] = (),
+    frame: exp.WindowSpec | None = None,
+) -> exp.Expr:
+    return exp.Window(
+        this=function,
+        partition_by=[scope.sql(term) for term in within],
+        order=exp.Order(expressions=list(order)) if order else None,
+        spec=frame,
+    )
+
+
+def sort_keys(order: Sequence[Order], scope: Scope) -> list[exp.Ordered]:
+    """Missing values come last, whichever the direction."""
+    return [
+        exp.Ordered(this=scope.sql(key.by), desc=key.descending or None, nulls_first=False)
+        for key in order
+    ]
+
+
+def _calendar(dimension: Term, scope: Scope) -> tuple[exp.Expr, int] | None:
+    source = scope.context.source
+    if isinstance(dimension, Bucket):
+        return dates.period_number(scope.sql(dimension), dimension.grain)
+    if isinstance(dimension, ColumnRef) and kind_of(dimension, source) == "integer":
+        profile = source.profile(dimension.table, dimension.column)
+        if profile.low in YEARS and profile.high in YEARS:
+            return scope.sql(dimension), 1
+    return None
+
+
+def _frame(kind: str, start: int | str, end: int) -> exp.WindowSpec:
+    """From `start` to `end` places before this row."""
+    return exp.WindowSpec(
+        kind=kind,
+        start=start if isinstance(start, str) else exp.Literal.number(start),
+        start_side="PRECEDING",
+        end=exp.Literal.number(end) if end else "CURRENT ROW",
+        end_side="PRECEDING" if end else None,
+    )
