@@ -1,24 +1,39 @@
 """What a source holds: tables, columns, keys, and profiles of their values."""
 
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
+
+from sqlglot import exp
+
+from nl2viz_widget.sources.spellings import Spelling
 
 Kind = Literal[
     "integer", "float", "text", "boolean", "date", "datetime", "time", "duration", "other"
 ]
+
+# A sentence that is put into words when it is shown, in the language of that turn.
+Note = Callable[[], str]
 
 
 @dataclass(frozen=True)
 class Column:
     name: str
     # What it is in SQL. Text that holds numbers or dates has been converted, and counts as those.
+    # A duration is a number of seconds.
     kind: Kind
     sql_type: str = ""
     comment: str = ""
     # An ordered Categorical's values, lowest first.
     order: tuple[str, ...] = ()
+    # Zoned times are read as the clock in this zone shows them.
     zone: str | None = None
+    # Its name is a stored value, as after a pivot, and so is as private as the data.
+    named_by_data: bool = False
+    # How the stored text is read, where the column holds numbers or dates as text.
+    spelling: Spelling | None = field(default=None, repr=False)
+    notes: tuple[Note, ...] = field(default=(), compare=False, repr=False)
 
     @property
     def is_numeric(self) -> bool:
@@ -38,10 +53,16 @@ class Table:
     schema: str | None = None
     comment: str = ""
     is_view: bool = False
+    notes: tuple[Note, ...] = field(default=(), compare=False, repr=False)
 
     @cached_property
     def column(self) -> dict[str, Column]:
         return {column.name: column for column in self.columns}
+
+    def reference(self) -> exp.Table:
+        """The table as a query names it."""
+        name = self.name.removeprefix(f"{self.schema}.") if self.schema else self.name
+        return exp.table_(name, db=self.schema, quoted=True)
 
 
 @dataclass(frozen=True)
@@ -59,6 +80,7 @@ class ForeignKey:
 class Profile:
     """A bounded look at one column. Unless `exact`, it saw only part of the rows."""
 
+    # The rows that were looked at.
     rows: int
     distinct: int
     nulls: int
@@ -77,3 +99,20 @@ class StoredValue:
     table: str
     column: str
     value: str
+
+
+def distinct_names(names: Iterable[str]) -> list[str]:
+    """Number the names that SQL, which ignores case, could not tell from an earlier one."""
+    names = [name.replace("\0", "") or f"column{i}" for i, name in enumerate(names, start=1)]
+    reserved = {name.lower() for name in names}
+    repeats: dict[str, int] = {}
+    result = []
+    for name in names:
+        key = name.lower()
+        repeats[key] = repeats.get(key, 0) + 1
+        if repeats[key] > 1:
+            while f"{key}_{repeats[key]}" in reserved:
+                repeats[key] += 1
+            name = f"{name}_{repeats[key]}"
+        result.append(name)
+    return result

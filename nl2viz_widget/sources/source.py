@@ -51,8 +51,13 @@ class Source(ABC):
     def profile(self, table: str, column: str) -> Profile: ...
 
     @abstractmethod
-    def find_values(self, phrases: Collection[str], tables: Collection[str]) -> list[StoredValue]:
-        """Where text columns hold these phrases, whatever the case or padding, profiled or not."""
+    def find_values(
+        self, phrases: Collection[str], tables: Collection[str], *, scan: bool = True
+    ) -> list[StoredValue]:
+        """Where text columns hold these phrases, whatever the case or padding.
+
+        A large table is scanned for the phrases that its profile lacks, unless `scan` is off.
+        """
 
     @abstractmethod
     def translate(self, query: exp.Query) -> str:
@@ -67,12 +72,20 @@ class Source(ABC):
         """A source whose one table, `name`, is this query's result. Its SQL runs here too."""
 
     @abstractmethod
+    def read_dates(self, day_first: bool | None) -> None:
+        """Say how to read dates such as 1/2/24. With `None`, a query on them raises."""
+
+    @abstractmethod
     def refresh(self) -> None:
         """Called before each turn: forget whatever may have changed in the data."""
 
     @abstractmethod
-    def fingerprint(self) -> str:
-        """A digest of the tables' and columns' names and kinds."""
+    def tables_of(self, sql: str) -> list[str]:
+        """The tables that this SQL reads; none if it would not pass the guard."""
+
+    @abstractmethod
+    def fingerprint(self, sql: str | None = None) -> str:
+        """A digest of the names and kinds in the tables that this SQL reads, or else in all."""
 
     @abstractmethod
     def close(self) -> None:

@@ -1,0 +1,1 @@
+"""SQL for each engine, with the meaning that it has in DuckDB."""

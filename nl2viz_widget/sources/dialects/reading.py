@@ -1,0 +1,61 @@
+"""Text read as numbers or dates inside DuckDB, as `Spelling.read` does in Python."""
+
+from sqlglot import exp
+
+from nl2viz_widget.sources.dialects.template import fill
+from nl2viz_widget.sources.spellings import (
+    DECORATION,
+    ISO_DATE,
+    ISO_TIME,
+    NEGATIVE,
+    OFFSET,
+    PADDING,
+    Spelling,
+    number_pattern,
+)
+
+
+def read_in_duckdb(column: exp.Expr, spelling: Spelling) -> exp.Expr:
+    text = fill("TRIM(CAST(:x AS TEXT), :padding)", x=column, padding=PADDING)
+    return _number(text, spelling) if spelling.is_number else _moment(text, spelling)
+
+
+def _number(text: exp.Expr, spelling: Spelling) -> exp.Expr:
+    digits = fill(
+        "REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(:x, :dropped, '', 'g'), :minus, '-'), ',', '.')",
+        x=text,
+        dropped=DECORATION + (r"|\." if spelling.comma else "|,"),
+        minus=NEGATIVE,
+    )
+    if spelling.kind == "integer":
+        # The cast alone would round 2.5.
+        number = fill("IF(REGEXP_MATCHES(:x, '[.eE]'), NULL, TRY_CAST(:x AS BIGINT))", x=digits)
+    else:
+        number = fill("TRY_CAST(:x AS DOUBLE)", x=digits)
+    return fill(
+        "CASE WHEN REGEXP_FULL_MATCH(:x, :pattern) THEN :number END",
+        x=text,
+        pattern=number_pattern(spelling.comma),
+        number=number,
+    )
+
+
+def _moment(text: exp.Expr, spelling: Spelling) -> exp.Expr:
+    if spelling.utc:
+        iso = fill("TIMEZONE('UTC', TRY_CAST(:x AS TIMESTAMPTZ))", x=text)
+    else:
+        iso = fill(
+            "TRY_CAST(IF(LENGTH(:x) > 16, REGEXP_REPLACE(:x, :offset, ''), :x) AS TIMESTAMP)",
+            x=text,
+            offset=OFFSET,
+        )
+    formats = [exp.Literal.string(form) for form in spelling.formats]
+    other = exp.Anonymous(this="TRY_STRPTIME", expressions=[text, exp.Array(expressions=formats)])
+    moment = fill(
+        "IF(REGEXP_FULL_MATCH(:x, :pattern), :iso, :other)",
+        x=text,
+        pattern=f"{ISO_DATE}|{ISO_TIME}({OFFSET})?",
+        iso=iso,
+        other=other if formats else exp.null(),
+    )
+    return exp.cast(moment, "DATE") if spelling.kind == "date" else moment

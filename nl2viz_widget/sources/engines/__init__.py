@@ -1,0 +1,1 @@
+"""Where SQL runs: one class for each kind of place."""

@@ -1,0 +1,70 @@
+"""Our own DuckDB, which can reach no file, network, extension or Python variable."""
+
+from collections.abc import Mapping, Sequence
+from functools import cache
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+
+from nl2viz_widget.core.errors import QueryError
+from nl2viz_widget.core.text import tr
+from nl2viz_widget.sources.engines.engine import time_limited
+
+if TYPE_CHECKING:
+    from duckdb import DuckDBPyConnection
+
+MEMORY_LIMIT = "4GB"
+# DuckDB gives each batch of an Arrow table to one thread.
+ROWS_A_THREAD = 122_880
+
+
+def connect(database: str = ":memory:", readable: Sequence[str] = ()) -> "DuckDBPyConnection":
+    import duckdb
+
+    connection = duckdb.connect(
+        config={
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+            "python_enable_replacements": False,
+            "temp_directory": "",
+            "memory_limit": MEMORY_LIMIT,
+        },
+    )
+    if database != ":memory:":
+        quoted = database.replace("'", "''")
+        connection.execute(f"ATTACH '{quoted}' AS attached (TYPE duckdb, READ_ONLY); USE attached")
+    if readable:
+        connection.execute("SET allowed_paths = ?", [list(readable)])
+    connection.execute(
+        "SET GLOBAL TimeZone = 'UTC'; SET enable_external_access = false; "
+        "SET lock_configuration = true"
+    )
+    return connection
+
+
+@cache
+def shared() -> "DuckDBPyConnection":
+    """Starting a database is slow. It holds no data: each query registers its own on a cursor."""
+    return connect()
+
+
+def query_tables(
+    sql: str, tables: Mapping[str, pa.Table], database: "DuckDBPyConnection | None" = None
+) -> pa.Table:
+    with (database or shared()).cursor() as cursor:
+        for name, table in tables.items():
+            batches = table.to_batches(max_chunksize=ROWS_A_THREAD)
+            cursor.register(name, pa.Table.from_batches(batches, table.schema))
+        return execute(cursor, sql)
+
+
+def execute(connection: "DuckDBPyConnection", sql: str) -> pa.Table:
+    import duckdb
+
+    try:
+        with time_limited(connection.interrupt):
+            return connection.sql(sql).to_arrow_table()
+    except duckdb.OutOfMemoryException:
+        raise QueryError(
+            tr("The query needs too much memory. Check its joins, or filter the rows first.")
+        ) from None

@@ -1,0 +1,180 @@
+"""The one guard: all SQL, whoever wrote it, must be one read-only query over known tables.
+
+What runs is the checked tree, written out anew without comments, and never the text that came in.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
+
+from sqlglot import Dialect, exp
+from sqlglot.errors import ParseError, TokenError
+from sqlglot.tokens import Token, TokenType
+
+from nl2viz_widget.core.errors import QueryError, UnsafeQuery
+from nl2viz_widget.core.text import listing, tr
+from nl2viz_widget.sources.catalog import Table
+from nl2viz_widget.sources.errors import as_query_errors
+from nl2viz_widget.sources.functions import is_pure
+
+LONGEST_SQL = 200_000
+DEEPEST_NESTING = 40
+
+_OPENING = {TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.L_BRACE}
+_CLOSING = {TokenType.R_PAREN, TokenType.R_BRACKET, TokenType.R_BRACE}
+_QUERY_STARTS = {TokenType.SELECT, TokenType.WITH, TokenType.FROM, TokenType.L_PAREN}
+_NOT_READING = (
+    exp.DML, exp.DDL, exp.Drop, exp.Alter, exp.TruncateTable, exp.Command, exp.Into, exp.Lock,
+    exp.Set, exp.Pragma, exp.Use, exp.Transaction, exp.Commit, exp.Rollback, exp.Describe, exp.Show,
+    exp.Summarize, exp.Hint, exp.QueryTransform, exp.SessionParameter, exp.Parameter,
+)  # fmt: skip
+
+
+def guard(sql: str, dialect: str, tables: Mapping[str, Table]) -> exp.Query:
+    """The checked query. Each of its tables is named as the catalog names it; see `table_read`."""
+    with as_query_errors():
+        query = _parse(sql, Dialect.get_or_raise(dialect))
+        for node in list(query.walk()):
+            node.comments = None
+            if isinstance(node, _NOT_READING) or _assigns(node):
+                raise _not_a_query(node.key.upper())
+            if isinstance(node, exp.CTE) and not isinstance(node.this, exp.Query | exp.Values):
+                raise _not_a_query(node.this.key.upper())
+            if isinstance(node, exp.Func) and not is_pure(node, dialect):
+                raise _refused_function(node)
+            if isinstance(node, exp.In) and node.args.get("field"):
+                raise UnsafeQuery(tr("IN takes a list or a subquery in parentheses."))
+            if isinstance(node, exp.Table):
+                _resolve(node, tables)
+        return query
+
+
+def table_read(node: exp.Table) -> str | None:
+    """The catalog's name for a table of a checked query; `None` for a WITH step."""
+    name: str | None = node.meta.get("table")
+    return name
+
+
+def point_at(node: exp.Table, table: Table) -> exp.Table:
+    """Make `node` name exactly this table, so that the engine cannot take it for another."""
+    reference = table.reference()
+    if not node.alias:
+        node.set("alias", exp.TableAlias(this=node.this.copy()))
+    for part in ("this", "db", "catalog"):
+        node.set(part, reference.args.get(part))
+    node.meta["table"] = table.name
+    return node
+
+
+def _parse(sql: str, dialect: Dialect) -> exp.Query:
+    if not isinstance(sql, str):
+        raise QueryError(tr("The SQL must be text, not {type}.", type=type(sql).__name__))
+    if len(sql) > LONGEST_SQL:
+        raise QueryError(tr("The SQL is over {most:,} characters. Shorten it.", most=LONGEST_SQL))
+    try:
+        tokens = dialect.tokenize(sql)
+        _check_tokens(tokens)
+        statements = dialect.parser().parse(tokens, sql)
+    except TokenError:
+        raise QueryError(tr("The SQL has a quote or a comment that is never closed.")) from None
+    except ParseError as error:
+        first = error.errors[0] if error.errors else {}
+        raise QueryError(
+            tr(
+                "The SQL does not parse near {text!r}, on line {line}. Correct it there.",
+                text=(first.get("highlight") or "")[:40],
+                line=first.get("line") or 1,
+            )
+        ) from None
+    query = statements[0]
+    while isinstance(query, exp.Subquery) and query.is_wrapper:
+        query = query.this.pop()
+    if not isinstance(query, exp.Query):
+        raise _not_a_query(query.key.upper() if query else "")
+    return query
+
+
+def _check_tokens(tokens: Sequence[Token]) -> None:
+    """Refuse what can be seen without parsing, which takes long on deep nesting."""
+    if not tokens:
+        raise QueryError(tr("The SQL is empty. Write one SELECT query."))
+    if tokens[0].token_type not in _QUERY_STARTS:
+        raise _not_a_query(tokens[0].text[:40].upper())
+    depth, ended = 0, False
+    for token in tokens:
+        if any(comment.startswith(("!", "M!")) for comment in token.comments):
+            raise UnsafeQuery(tr("A comment that starts with ! can run as code. Remove it."))
+        if token.token_type == TokenType.SEMICOLON:
+            ended = True
+        elif ended:
+            raise UnsafeQuery(tr("The SQL holds several statements. Keep one SELECT query."))
+        depth += (token.token_type in _OPENING) - (token.token_type in _CLOSING)
+        if depth > DEEPEST_NESTING:
+            raise RecursionError
+
+
+def _assigns(node: exp.Expr) -> bool:
+    return isinstance(node, exp.PropertyEQ) and not isinstance(node.parent, exp.Func)
+
+
+def _not_a_query(word: str) -> UnsafeQuery:
+    return UnsafeQuery(tr("Only one read-only SELECT query can run, and {word} is not.", word=word))
+
+
+def _refused_function(function: exp.Func) -> UnsafeQuery:
+    name = function.name if isinstance(function, exp.Anonymous) else function.sql_name()
+    return UnsafeQuery(
+        tr(
+            "The function {name} is not known to be read-only. Use the engine's own functions "
+            "on the source's tables.",
+            name=name[:80].lower(),
+        )
+    )
+
+
+def _resolve(node: exp.Table, tables: Mapping[str, Table]) -> None:
+    if isinstance(node.this, exp.Func):
+        raise _refused_function(node.this)
+    named = isinstance(node.this, exp.Identifier)
+    name = ".".join(part.name for part in node.parts)
+    if named and not node.db:
+        for step in _steps_in_reach(node):
+            if step.alias.lower() == name.lower():
+                if not node.alias and node.this != step.args["alias"].this:
+                    node.set("alias", exp.TableAlias(this=node.this.copy()))
+                node.set("this", step.args["alias"].this.copy())
+                return
+    table = _find(name, tables)
+    if not table and node.db.lower() in ("main", "temp", "public") and not node.catalog:
+        table = _find(node.name, tables)
+    if not (named and table):
+        raise UnsafeQuery(
+            tr(
+                "There is no table {name!r}. The tables are: {tables}.",
+                name=name[:80],
+                tables=listing(tables),
+            )
+        )
+    if node.db and (select := node.parent_select):
+        for column in select.find_all(exp.Column):
+            if column.db == node.db and column.table == node.name:
+                column.set("db", None)
+    point_at(node, table)
+
+
+def _find(name: str, tables: Mapping[str, Table]) -> Table | None:
+    alike = (table for key, table in tables.items() if key.lower() == name.lower())
+    return tables.get(name) or next(alike, None)
+
+
+def _steps_in_reach(node: exp.Expr) -> Iterator[exp.CTE]:
+    """The WITH steps that every engine lets `node` refer to. Any other name is a real table's."""
+    below = None
+    while parent := node.parent:
+        if isinstance(parent, exp.CTE):
+            repeats = isinstance(node, exp.Union) and below is node.expression
+            if repeats and parent.parent and parent.parent.args.get("recursive"):
+                yield parent
+        elif isinstance(parent, exp.With):
+            yield from parent.expressions[: node.index or 0]
+        elif (steps := parent.args.get("with_")) and steps is not node:
+            yield from steps.expressions
+        below, node = node, parent

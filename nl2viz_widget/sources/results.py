@@ -1,0 +1,193 @@
+"""A query's rows. A small result is fetched once; a large one stays in its engine."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import pandas as pd
+import pyarrow as pa
+from sqlglot import exp
+
+from nl2viz_widget.core.errors import QueryError, SourceError
+from nl2viz_widget.core.settings import settings
+from nl2viz_widget.core.text import tr
+from nl2viz_widget.sources.arrow import column_of, plain_table
+from nl2viz_widget.sources.catalog import Column, distinct_names
+from nl2viz_widget.sources.dialects.template import fill
+from nl2viz_widget.sources.dialects.translate import translate
+from nl2viz_widget.sources.engines import locked
+from nl2viz_widget.sources.engines.engine import Fetch
+from nl2viz_widget.sources.errors import as_query_errors
+from nl2viz_widget.sources.source import Result
+
+SMALL_ROWS = 10_000
+_STEP = "nl2viz_result"
+_KEEPS_UNIT = (
+    exp.Alias, exp.Paren, exp.Sum, exp.Avg, exp.Min, exp.Max, exp.Median, exp.PercentileCont,
+    exp.Stddev, exp.StddevSamp,
+)  # fmt: skip
+
+
+@dataclass(frozen=True)
+class Statement:
+    """A query that is ready to run."""
+
+    query: exp.Query
+    dialect: str
+    fetch: Fetch
+    # The source's columns that it reads.
+    reads: Sequence[Column]
+    notes: Sequence[str]
+
+
+class SqlResult(Result):
+    def __init__(self, statement: Statement) -> None:
+        self._statement: Statement | None = statement
+        self._count: int | None = None
+        self.notes = statement.notes
+        with as_query_errors():
+            rows = statement.fetch(_limited(statement.query, SMALL_ROWS + 1))
+            self._intervals = [pa.types.is_interval(t) for t in rows.schema.types]
+            self.columns = _columns(rows, statement)
+            self._keep(rows, SMALL_ROWS + 1)
+
+    def head(self, rows: int) -> pa.Table:
+        if rows > self._rows.num_rows and self._count != self._rows.num_rows:
+            asked = min(rows, settings.max_rows + 1)
+            with as_query_errors():
+                self._keep(self._live.fetch(_limited(self._live.query, asked)), asked)
+        return _within_limit(self._rows.slice(0, rows))
+
+    def count(self) -> int:
+        if self._count is None:
+            counting = exp.select(exp.Count(this=exp.Star()).as_("n")).from_("result")
+            self._count = int(self.reduce(counting).column(0)[0].as_py())
+        return self._count
+
+    def reduce(self, query: exp.Query) -> pa.Table:
+        with as_query_errors():
+            query = _limited(query, settings.max_rows + 1)
+            if self._count == self._rows.num_rows:
+                sql = translate(query, "duckdb", {}).sql("duckdb", copy=False)
+                reduced = locked.query_tables(sql, {"result": self._rows})
+            else:
+                reduced = self._live.fetch(self._pushed_down(query))
+            return _within_limit(plain_table(reduced))
+
+    def frame(self) -> pd.DataFrame:
+        _check_size(self.count())
+        rows = self.head(self.count() + 1)
+        with as_query_errors():
+            series = map(_series, rows.columns, self.columns)
+            return pd.DataFrame(dict(zip(rows.column_names, series, strict=True)), copy=False)
+
+    def release(self) -> None:
+        """Let go of the data behind the rows that have not been fetched."""
+        self._statement = None
+
+    @property
+    def _live(self) -> Statement:
+        if not self._statement:
+            raise SourceError(tr("This chart is closed. Ask the question again."))
+        return self._statement
+
+    def _keep(self, rows: pa.Table, asked: int) -> None:
+        rows = plain_table(rows)
+        for place, column in enumerate(self.columns):
+            if column.kind == "boolean":
+                rows = rows.set_column(place, column.name, rows.column(place).cast(pa.bool_()))
+        self._rows = rows
+        if rows.num_rows < asked:
+            self._count = rows.num_rows
+            self.release()
+
+    def _pushed_down(self, query: exp.Query) -> exp.Query:
+        rows = self._live.query.copy()
+        reorders = query.find(exp.Order, exp.AggFunc, exp.Group)
+        if reorders and not any(rows.args.get(key) for key in ("limit", "offset", "distinct")):
+            rows.set("order", None)
+        names = [exp.to_identifier(column.name, quoted=True) for column in self.columns]
+        if any(self._intervals):
+            values = [
+                fill("EXTRACT(EPOCH FROM :x)" if spans else ":x", x=exp.column(name))
+                for name, spans in zip(names, self._intervals, strict=True)
+            ]
+            alias = exp.TableAlias(
+                this=exp.to_identifier("spans"), columns=[n.copy() for n in names]
+            )
+            rows = exp.select(*values).from_(exp.Subquery(this=rows, alias=alias))
+        kinds = {column.name: column.kind for column in self.columns}
+        query = translate(query, self._live.dialect, kinds)
+        # The source may have a table of its own that is called `result`.
+        for node in query.find_all(exp.Table):
+            if node.name == "result":
+                node.set("alias", node.args.get("alias") or exp.TableAlias(this=node.this))
+                node.set("this", exp.to_identifier(_STEP))
+        step = exp.CTE(
+            this=rows, alias=exp.TableAlias(this=exp.to_identifier(_STEP), columns=names)
+        )
+        query.set("with_", exp.With(expressions=[step, *query.ctes]))
+        return query
+
+
+def _limited(query: exp.Query, rows: int) -> exp.Query:
+    if not (limit := query.args.get("limit")):
+        return query.limit(exp.convert(rows))
+    count = limit.args.get("expression") or limit.args.get("count")
+    if count and count.is_int and not limit.args.get("limit_options"):
+        return query if 0 <= count.to_py() <= rows else query.limit(exp.convert(rows))
+    return exp.select("*").from_(query.subquery("limited")).limit(exp.convert(rows))
+
+
+def _check_size(rows: int) -> None:
+    if rows > settings.max_rows:
+        raise QueryError(
+            tr(
+                "The result has over {most:,} rows. Filter or group it, or raise the limit with "
+                "nv.configure(max_rows=...).",
+                most=settings.max_rows,
+            )
+        )
+
+
+def _within_limit(rows: pa.Table) -> pa.Table:
+    _check_size(rows.num_rows)
+    return rows
+
+
+def _columns(rows: pa.Table, statement: Statement) -> list[Column]:
+    """What the engine returned, with what it cannot know taken from the source's columns."""
+    reads = {column.name.lower(): column for column in statement.reads}
+    zones = {column.zone for column in statement.reads if column.is_temporal}
+    selects = statement.query.selects
+    is_listed = len(selects) == rows.num_columns and not statement.query.is_star
+    columns = []
+    for place, name in enumerate(distinct_names(rows.column_names)):
+        values = rows.column(place)
+        column = column_of(name, values.type)
+        if pa.types.is_decimal(values.type):
+            column = column_of(name, plain_table(rows.select([place])).schema.types[0])
+        node = selects[place].unalias() if is_listed else exp.column(name)
+        copied = reads.get(node.name.lower()) if isinstance(node, exp.Column) else None
+        while isinstance(node, _KEEPS_UNIT):
+            node = node.this
+        origin = reads.get(node.name.lower()) if isinstance(node, exp.Column) else None
+        if origin and origin.kind == "duration" and column.is_numeric:
+            column = replace(column, kind="duration")
+        elif origin and origin.order and column.kind == "text":
+            column = replace(column, order=origin.order)
+        elif copied and copied.kind == "boolean" and column.kind == "integer":
+            column = column_of(name, pa.bool_())
+        elif column.is_temporal and len(zones) == 1:
+            column = replace(column, zone=column.zone or next(iter(zones)))
+        columns.append(column)
+    return columns
+
+
+def _series(values: pa.ChunkedArray, column: Column) -> "pd.Series":
+    if column.kind == "integer" and values.null_count:
+        exact: pd.Series = values.to_pandas(types_mapper={values.type: pd.Int64Dtype()}.get)
+        if exact.abs().gt(2**53).any():
+            return exact
+    # The copy can be written to, and shares nothing with the rows that the chart keeps.
+    series: pd.Series = values.to_pandas(date_as_object=False).copy()
+    return pd.to_timedelta(series, unit="s") if column.kind == "duration" else series

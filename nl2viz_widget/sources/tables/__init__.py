@@ -1,0 +1,1 @@
+"""Frames and files, as tables that the local engine can read."""

@@ -1,0 +1,215 @@
+"""A pandas frame as a table. Only the columns that a query reads are converted."""
+
+import datetime as dt
+from collections.abc import Hashable, Sequence
+from enum import Enum
+from pathlib import PurePath
+from typing import Any
+from uuid import UUID
+
+import pandas as pd
+import pyarrow as pa
+from pandas.api.types import infer_dtype
+
+from nl2viz_widget.core.errors import SourceError
+from nl2viz_widget.core.text import tr
+from nl2viz_widget.sources.arrow import SQL_TYPES, array_of, column_of, text_array
+from nl2viz_widget.sources.catalog import Column, Kind, Table, distinct_names
+from nl2viz_widget.sources.engines.engine import PEEK_ROWS, with_spelling
+from nl2viz_widget.sources.tables.table import (
+    SPELLING_ROWS,
+    Held,
+    LocalTable,
+    for_duckdb,
+    renamed,
+    spread,
+)
+
+_DTYPE_KINDS: dict[str, Kind] = {
+    "i": "integer", "u": "integer", "f": "float", "b": "boolean", "M": "datetime", "m": "duration",
+}  # fmt: skip
+_SCALARS = (str, int, float, dt.date, dt.time, Enum, UUID, PurePath)
+
+
+class PandasTable(LocalTable):
+    def __init__(self, frame: "pd.DataFrame | pd.Series[Any]") -> None:
+        self._data = frame
+
+    def describe(self, name: str) -> Table:
+        frame = self._frame()
+        labels = _labels(frame)
+        if not labels:
+            raise SourceError(tr("{name} has no columns. Pass a table that holds data.", name=name))
+        self._places = {name: i for i, name in enumerate(distinct_names(labels))}
+        dtypes = [*frame.dtypes, *[None] * (len(labels) - frame.shape[1])]
+        columns = []
+        for (column, place), dtype in zip(self._places.items(), dtypes, strict=True):
+            kind = _kind_by_dtype(dtype)
+            found = (
+                Column(column, kind, SQL_TYPES[kind])
+                if kind
+                else _describe(column, _series(frame, place))
+            )
+            columns.append(renamed(found, labels[place]))
+        # The index comes first, as it is shown.
+        return Table(name, (*columns[frame.shape[1] :], *columns[: frame.shape[1]]))
+
+    def sample(self, columns: Sequence[str], rows: int) -> pa.Table:
+        frame = self._frame()
+        picked = spread(len(frame), rows) if len(frame) > rows else slice(None)
+        series = [_series(frame, self._places[name], picked) for name in columns]
+        return pa.table([_to_arrow(values) for values in series], names=list(columns))
+
+    def hold(self, columns: Sequence[str]) -> Held:
+        frame = self._frame()
+        series = [_series(frame, self._places[name]) for name in columns]
+        if not _copies_on_write():
+            # Arrow shares the memory of plain arrays. Objects are copied by the conversion.
+            series = [values if values.dtype == object else values.copy() for values in series]
+        arrays = [_to_arrow(values) for values in series] or [pa.nulls(len(frame))]
+        return Held(pa.table(arrays, names=list(columns) or ["row"]), owners=series)
+
+    def _frame(self) -> pd.DataFrame:
+        if isinstance(self._data, pd.Series):
+            return self._data.to_frame("value" if self._data.name is None else self._data.name)
+        return self._data
+
+
+def _copies_on_write() -> bool:
+    return not pd.__version__.startswith("2.") or pd.get_option("mode.copy_on_write") is True
+
+
+def _label(label: Hashable) -> str:
+    if isinstance(label, tuple):
+        return "_".join(filter(None, map(_label, label)))
+    if isinstance(label, pd.Timestamp) and label == label.normalize():
+        return str(label.date())
+    return "" if label is None else str(label)
+
+
+def _index_levels(frame: pd.DataFrame) -> dict[int, str]:
+    """The levels that hold data, and not just row numbers or a copy of a column."""
+    index, levels = frame.index, {}
+    for level, name in enumerate(index.names):
+        values = index.levels[level] if isinstance(index, pd.MultiIndex) else index
+        if name is not None:
+            twin = frame[name] if name in frame.columns else None
+            if not (
+                isinstance(twin, pd.Series) and index.get_level_values(level).equals(pd.Index(twin))
+            ):
+                levels[level] = _label(name)
+        elif isinstance(values, pd.DatetimeIndex | pd.PeriodIndex):
+            levels[level] = "index" if "date" in frame.columns else "date"
+        elif index.nlevels > 1:
+            levels[level] = f"level_{level}"
+        elif values.dtype.kind not in "iu" and len(values):
+            levels[level] = "index"
+    return levels
+
+
+def _labels(frame: pd.DataFrame) -> list[str]:
+    return [*map(_label, frame.columns.tolist()), *_index_levels(frame).values()]
+
+
+def _series(frame: pd.DataFrame, place: int, rows: Any = slice(None)) -> "pd.Series[Any]":
+    if place < frame.shape[1]:
+        values = frame.iloc[:, place]
+        return values if isinstance(rows, slice) else values.take(rows)
+    level = list(_index_levels(frame))[place - frame.shape[1]]
+    return pd.Series(frame.index[rows].get_level_values(level))
+
+
+def _kind_by_dtype(dtype: Any) -> Kind | None:
+    """The kind, where the dtype alone tells it."""
+    if dtype is None or isinstance(dtype, pd.api.extensions.ExtensionDtype):
+        return None
+    return _DTYPE_KINDS.get(dtype.kind)
+
+
+def _describe(name: str, values: "pd.Series[Any]") -> Column:
+    dtype = values.dtype
+    if isinstance(dtype, pd.CategoricalDtype):
+        categories = pd.Series(dtype.categories)
+        if _is_ranked(dtype):
+            order = tuple(_category_labels(categories).to_pylist())
+            return Column(name, "text", SQL_TYPES["text"], order=order)
+        return _describe(name, categories)
+    first = values.array[:PEEK_ROWS].tolist()
+    if dtype == object and not any(isinstance(value, str) for value in first):
+        column = _describe_objects(name, values)
+    elif dtype == object or isinstance(dtype, pd.StringDtype):
+        column = Column(name, "text", SQL_TYPES["text"])
+    else:
+        column = column_of(name, _raw_arrow(values.iloc[:0]).type)
+    if column.kind != "text":
+        return column
+    first = [value for value in first if isinstance(value, _SCALARS)]
+    return with_spelling(column, first, lambda: _text_sample(values))
+
+
+def _text_sample(values: "pd.Series[Any]") -> pa.Array:
+    if len(values) > SPELLING_ROWS:
+        values = values.take(spread(len(values), SPELLING_ROWS))
+    array = _to_arrow(values)
+    return array if column_of("", array.type).kind == "text" else text_array(values)
+
+
+def _describe_objects(name: str, values: "pd.Series[Any]") -> Column:
+    """Every value counts here: one 2.5 or "n/a" at the end changes what the column is."""
+    held = infer_dtype(values, skipna=True)
+    kinds: dict[str, Kind] = {"integer": "integer", "floating": "float", "string": "text"}
+    if kind := kinds.get(held):
+        return Column(name, kind, SQL_TYPES[kind])
+    example = next((value for value in values if pd.isna(value) is not True), "")
+    if held == "mixed" and not isinstance(example, _SCALARS):
+        return Column(name, "other")
+    return column_of(name, _raw_arrow(values).type)
+
+
+def _is_ranked(dtype: pd.CategoricalDtype) -> bool:
+    """Ordered, and not by the natural order of numbers or dates."""
+    categories = dtype.categories
+    natural = categories.dtype.kind in "iufMm" or isinstance(categories, pd.PeriodIndex)
+    return bool(dtype.ordered and len(categories)) and not (
+        natural and categories.is_monotonic_increasing
+    )
+
+
+def _category_labels(categories: "pd.Series[Any]") -> pa.Array:
+    labels = [str(value) for value in categories]
+    return pa.array(labels if len(set(labels)) == len(labels) else distinct_names(labels))
+
+
+def _raw_arrow(values: "pd.Series[Any]") -> pa.Array:
+    dtype = values.dtype
+    if isinstance(dtype, pd.CategoricalDtype):
+        categories = pd.Series(dtype.categories)
+        labels = _category_labels(categories) if _is_ranked(dtype) else _raw_arrow(categories)
+        if isinstance(labels, pa.ChunkedArray):
+            labels = labels.combine_chunks()
+        codes = values.cat.codes.to_numpy()
+        return pa.DictionaryArray.from_arrays(pa.array(codes, mask=codes < 0), labels)
+    if isinstance(dtype, pd.SparseDtype):
+        return _raw_arrow(values.sparse.to_dense())
+    if isinstance(dtype, pd.PeriodDtype):
+        return pa.array(values.dt.start_time)
+    if isinstance(dtype, pd.IntervalDtype):
+        return text_array(values)
+    if dtype == object:
+        held = infer_dtype(values.iloc[:PEEK_ROWS], skipna=True)
+        if held in ("period", "interval"):
+            return text_array(values)
+        if held in ("date", "datetime") and any(isinstance(v, dt.datetime) for v in values):
+            # Arrow would cut every time of day if the first value is a plain date.
+            values = values.map(_as_datetime)
+    return array_of(values)
+
+
+def _as_datetime(value: object) -> object:
+    return dt.datetime.combine(value, dt.time()) if type(value) is dt.date else value
+
+
+def _to_arrow(values: "pd.Series[Any]") -> pa.Array:
+    array = _raw_arrow(values)
+    # pandas has already turned NaN into null.
+    return array if values.dtype == "float64" else for_duckdb(array)

@@ -1,0 +1,92 @@
+"""What the local engine needs of a frame or a file."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+
+import numpy as np
+import numpy.typing as npt
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import types
+from sqlglot import exp
+
+from nl2viz_widget.core.text import tr
+from nl2viz_widget.sources.arrow import on_one_scale
+from nl2viz_widget.sources.catalog import Column, Table
+
+# The rows from which a text column's spelling is judged.
+SPELLING_ROWS = 20_000
+
+
+@dataclass(frozen=True)
+class Held:
+    """Some columns as they were at one moment: rows in memory, or a scan of files."""
+
+    rows: pa.Table = None
+    scan: exp.Expr | None = None
+    # pandas copies a column before a write only while another pandas object refers to it.
+    owners: object = None
+
+
+class LocalTable(ABC):
+    # The files that DuckDB itself must be allowed to read.
+    scanned_files: Sequence[str] = ()
+
+    def version(self) -> Hashable | None:
+        return None
+
+    @abstractmethod
+    def describe(self, name: str) -> Table: ...
+
+    @abstractmethod
+    def sample(self, columns: Sequence[str], rows: int) -> pa.Table: ...
+
+    @abstractmethod
+    def hold(self, columns: Sequence[str]) -> Held: ...
+
+    def stored(self, column: Column) -> exp.Expr | None:
+        return None
+
+
+def spread(total: int, rows: int) -> npt.NDArray[np.int64]:
+    """Positions from the first row to the last. Jitter keeps them out of step with any cycle."""
+    if total <= rows:
+        return np.arange(total)
+    edges = np.linspace(0, total, rows + 1).astype(np.int64)
+    positions = np.random.default_rng(0).integers(edges[:-1], edges[1:])
+    positions[[0, -1]] = 0, total - 1
+    return positions
+
+
+def for_duckdb(values: pa.Array) -> pa.Array:
+    """An array on which SQL gives the answers that pandas would."""
+    kind = values.type
+    if types.is_dictionary(kind) and not types.is_string(kind.value_type):
+        if types.is_large_string(kind.value_type) or types.is_string_view(kind.value_type):
+            return values
+        return for_duckdb(values.cast(kind.value_type))
+    # Narrow numbers would overflow or lose digits in arithmetic.
+    if types.is_integer(kind) and kind.bit_width < 64:
+        return values.cast(pa.int64())
+    if types.is_floating(kind) or types.is_decimal256(kind):
+        values = values.cast(pa.float64())
+        is_nan = pc.is_nan(values)
+        return pc.if_else(is_nan, None, values) if pc.any(is_nan).as_py() else values
+    if types.is_null(kind):
+        return values.cast(pa.string())
+    if isinstance(kind, pa.BaseExtensionType):
+        return values.cast(kind.storage_type)
+    return on_one_scale(values)
+
+
+def renamed(column: Column, original: str) -> Column:
+    """The column, with a note if it had to be numbered to differ from another."""
+    if column.name == original or not original:
+        return column
+    return replace(column, notes=(*column.notes, partial(_renaming, column.name, original)))
+
+
+def _renaming(name: str, original: str) -> str:
+    return tr("{name} is a later column also named {original}.", name=name, original=original)
