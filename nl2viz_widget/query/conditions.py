@@ -166,7 +166,7 @@ def _as_stored(value: Term, term: Term, scope: Scope) -> Term:
             moment = dt.datetime.fromisoformat(value.value)
             return value.but(value=moment if ":" in value.value else moment.date())
     if isinstance(term, Bucket) and value.value in (names := dates.calendar_names(term.grain)):
-        return value.but(value=names.index(value.value) + 1)
+        return value.but(value=names.index(str(value.value)) + 1)
     if type(value.value) is int and isinstance(term, ColumnRef) and kind_of(term, source) == "text":
         return value.but(value=str(value.value))
     return value

@@ -57,15 +57,14 @@ class Context:
         return exp.convert(value)
 
     def table(self, name: str) -> exp.Table:
-        schema = self.source.tables[name].schema
-        if schema and name.startswith(f"{schema}."):
-            bare = name.removeprefix(f"{schema}.")
-            return exp.table_(bare, db=schema, quoted=True, alias=identifier(self.alias(name)))
-        return exp.table_(name, quoted=True)
+        table = self.source.tables[name].reference()
+        if self.alias(name) != table.name:
+            table.set("alias", exp.TableAlias(this=identifier(self.alias(name))))
+        return table
 
     def alias(self, table: str) -> str:
-        schema = self.source.tables[table].schema
-        return table.replace(".", "_") if schema and table.startswith(f"{schema}.") else table
+        """Two schemas may each have a table of one name."""
+        return table.replace(".", "_") if self.source.tables[table].schema else table
 
     def link(self, step: Step) -> exp.Expr:
         """The condition of a join. The user is told of a key that nobody declared."""

@@ -238,9 +238,9 @@ def _finish(
             scope = replace(scope, select=scope.select.distinct())
 
     labels = {term: label for term in shown if for_display and (label := _label(term, scope))}
-    values = (named(labels.get(term) or scope.sql(term), names[term]) for term in shown)
-    select = scope.select.select(*values)
-    outputs = {term: column(names[term]) for term in shown if term not in labels}
+    values = {term: named(labels.get(term) or scope.sql(term), names[term]) for term in shown}
+    select = scope.select.select(*values.values())
+    outputs = {t: column(names[t]) for t in shown if values[t].alias and t not in labels}
     if keys := [*leaders, *sort_keys(order, replace(scope, known={**scope.known, **outputs}))]:
         select = select.order_by(*keys)
     return select if limit is None else select.limit(limit)

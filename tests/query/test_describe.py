@@ -1,0 +1,57 @@
+import pytest
+
+from nl2viz_widget.query.query import Query
+from nl2viz_widget.query.reading import Ago, Arithmetic, Bucket, Not, Order, Related, Window
+from tests.query.shop import agg, built, col, reading, where
+
+TOTAL = agg("sum", "amount")
+YEAR = Bucket(of=col("placed"), grain="year")
+LATE = Arithmetic(
+    operator="/", left=agg("count", only=where("status", "=", "late")), right=agg("count")
+)
+
+
+@pytest.mark.parametrize(
+    ("asked", "title", "description"),
+    [
+        (
+            reading(["city"], [agg("mean", "amount")]),
+            "Average amount by city",
+            "average amount by city",
+        ),
+        (
+            reading(["city"], [TOTAL], where(YEAR, "=", 2024), where("status", "=", "paid")),
+            "Total amount by city (2024, paid)",
+            "sum of amount by city, year of placed = 2024, status = paid",
+        ),
+        (
+            reading(["name"], [TOTAL], order=[Order(by=TOTAL, descending=True)], limit=5),
+            "Total amount by customers name, top 5",
+            "sum of amount by customers.name, top 5 by sum of amount",
+        ),
+        (
+            reading(["name"], [], Not(negated=Related(related="orders")), table="customers"),
+            "Name (with no orders)",
+            "name, with no orders",
+        ),
+        (
+            reading([], [agg("count")], where("placed", ">=", Ago(count=30, unit="day"))),
+            "Number of orders (placed ≥ 30 days ago)",
+            "number of orders, placed ≥ 30 days ago",
+        ),
+    ],
+)
+def test_title_and_description(asked, title, description):
+    query = built(asked)
+    assert (query.title, query.description) == (title, description)
+    assert Query.model_validate_json(query.model_dump_json()) == query
+
+
+def test_fields_say_what_can_be_stacked_and_what_is_a_percentage():
+    fields = built(reading([YEAR], [TOTAL, LATE, Window(window="growth", of=TOTAL)])).fields
+    assert [(f.name, f.role, f.grain, f.additive, f.percent) for f in fields] == [
+        ("year", "dimension", "year", False, False),
+        ("total_amount", "measure", None, True, False),
+        ("share", "measure", None, False, True),
+        ("amount_growth", "measure", None, False, True),
+    ]
