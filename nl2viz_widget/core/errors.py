@@ -20,6 +20,9 @@ class NeedsClarification(NL2VizError):
         super().__init__(message)
         self.choices = [c if isinstance(c, Choice) else Choice(c) for c in choices]
 
+    def _render_traceback_(self) -> list[str]:
+        return [*super()._render_traceback_(), *(f"  • {choice}" for choice in self.choices)]
+
 
 class SourceError(NL2VizError):
     """The data cannot be opened, read or reached."""
@@ -39,6 +42,10 @@ class ToolError(NL2VizError):
 
 class ModelError(NL2VizError):
     """The model cannot be reached, or gave no usable answer."""
+
+
+class StoreError(NL2VizError):
+    """The store cannot be read or written."""
 
 
 class Stopped(NL2VizError):

@@ -56,8 +56,21 @@ class Subject(ABC, Generic[S, V]):
         """A pure function of the state and the data."""
 
     @abstractmethod
-    def fingerprint(self) -> str:
-        """Changes when stored states no longer fit: another schema, or another graph."""
+    def fingerprint(self, state: S) -> str:
+        """Changes when this state no longer fits: another schema, or another graph."""
 
     def apply(self, state: S, calls: Iterable[ToolCall]) -> Change[S]:
         return self.tools.apply(state, self, calls)
+
+    def refresh(self) -> None:
+        """Called before each turn, since the data may have changed."""
+
+    def computed(self) -> dict[str, Any]:
+        """Numeric arrays that were slow to make, for the store to keep."""
+        return {}
+
+    def restore(self, computed: dict[str, Any]) -> None:
+        """Take back what `computed` gave under the same fingerprint."""
+
+    def close(self) -> None:
+        """Release what we opened, and nothing of the user's."""

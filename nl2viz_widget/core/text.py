@@ -7,9 +7,17 @@ from contextvars import ContextVar
 _replies: ContextVar[Mapping[str, str] | None] = ContextVar("replies", default=None)
 
 
+class Phrase(str):
+    """A filled template. The `template` itself holds none of the data."""
+
+    template: str
+
+
 def tr(template: str, /, **values: object) -> str:
     """Fill an English template, or its translation from the lexicon's `[replies]` table."""
-    return (_replies.get() or {}).get(template, template).format(**values)
+    phrase = Phrase((_replies.get() or {}).get(template, template).format(**values))
+    phrase.template = template
+    return phrase
 
 
 @contextmanager

@@ -21,6 +21,8 @@ class Exchange(Frozen):
     calls: tuple[ToolCall, ...] = ()
     by: Literal["built-in", "model", "call"] = "built-in"
     typed: bool = True
+    # Made by `say` or `call`, so running the notebook again will make it again.
+    from_code: bool = False
 
 
 @dataclass(frozen=True)

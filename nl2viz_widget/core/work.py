@@ -133,17 +133,21 @@ class Mailbox:
                     outcome.set_exception(Stopped(tr("Stopped.")))
                     raise
 
-        self._calls.put(run)
-        if self._loop and not self._loop.is_closed():
-            self._loop.call_soon_threadsafe(self.serve_until, self._calls.empty)
+        self.post(run)
         with on_stop(outcome.cancel):
             return outcome.result()
+
+    def post(self, function: Callable[[], None]) -> None:
+        """Have the mailbox's thread run `function` soon."""
+        self._calls.put(function)
+        if self._loop and not self._loop.is_closed():
+            self._loop.call_soon_threadsafe(self.serve_until, lambda: True)
 
     def wake(self) -> None:
         self._calls.put(lambda: None)
 
     def serve_until(self, finished: Callable[[], bool]) -> None:
-        while not finished():
+        while not (finished() and self._calls.empty()):
             with suppress(queue.Empty):  # Windows delivers Ctrl-C only between waits
                 self._calls.get(timeout=0.2)()
 

@@ -1,0 +1,29 @@
+// Builds the loader, and one gzipped script for each file in entries/.
+import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
+import { parse } from "node:path";
+import { gzipSync } from "node:zlib";
+import { build } from "esbuild";
+
+const folder = "../nl2viz_widget/static";
+const shared = { bundle: true, minify: true, target: "es2022", loader: { ".css": "text" } };
+const wanted = process.argv.slice(2);
+
+mkdirSync(folder, { recursive: true });
+await build({
+  ...shared,
+  entryPoints: ["shell/loader.ts"],
+  format: "esm",
+  outfile: `${folder}/loader.js`,
+});
+for (const file of readdirSync("entries")) {
+  const { name } = parse(file);
+  if (wanted.length && !wanted.includes(name)) continue;
+  const { outputFiles } = await build({
+    ...shared,
+    entryPoints: [`entries/${file}`],
+    globalName: "nl2viz",
+    define: { "process.env.NODE_ENV": '"production"' },
+    write: false,
+  });
+  writeFileSync(`${folder}/${name}.js.gz`, gzipSync(outputFiles[0].contents, { level: 9 }));
+}

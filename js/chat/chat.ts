@@ -1,0 +1,98 @@
+/** Everything under the stage: how the question was read, the last reply, and the chat line. */
+import { button, fill, h, iconButton } from "../shell/dom";
+import type { Kernel } from "../shell/transport";
+import css from "./chat.css";
+import { Composer } from "./composer";
+import { Panels } from "./panels";
+import { offerButton, replyOf } from "./reply";
+import type { About, Actions, Line, TurnArguments } from "./types";
+
+const UNDO = "M5.5 3 2.5 6l3 3M2.5 6h7a3.5 3.5 0 0 1 0 7H7";
+const REDO = "M10.5 3l3 3-3 3M13.5 6h-7a3.5 3.5 0 0 0 0 7H9";
+const QUEUED = { status: "queued", reply: "", withdrawn: "", by: "call", typed: false } as const;
+
+export class Chat implements Actions {
+  readonly element: HTMLElement;
+  private hider = h("style");
+  private reading = h("div", { className: "nv-reading" });
+  private reply = h("div", { className: "nv-reply", role: "status" });
+  private suggestions = h("div", { className: "nv-offers" });
+  private undo = iconButton("Undo", UNDO, () => this.take({ move: "undo" }));
+  private redo = iconButton("Redo", REDO, () => this.take({ move: "redo" }));
+  private stop = button("Stop", () => this.kernel.tell("stop"), "nv-stop");
+  private composer = new Composer(this);
+  private panels = new Panels(this);
+  private about: About = {};
+  private lines: Line[] = [];
+  /** Sent, but not yet seen by the kernel, which may be busy with a cell. */
+  private queued: Line[] = [];
+
+  constructor(private kernel: Kernel) {
+    this.element = h(
+      "div",
+      { className: "nv-chat" },
+      h("style", {}, css),
+      this.hider,
+      this.reading,
+      this.reply,
+      h("div", { className: "nv-line" }, this.composer.element, this.stop, this.undo, this.redo),
+      h("div", { className: "nv-foot" }, this.suggestions, this.panels.tabs),
+      this.panels.element,
+    );
+  }
+
+  request<T>(name: string, args?: object): Promise<T> {
+    return this.kernel.request(name, args);
+  }
+
+  take(turn: TurnArguments): void {
+    const id = this.kernel.tell("turn", turn);
+    const message = "message" in turn ? turn.message : "";
+    this.queued.push({ ...QUEUED, id, message, choices: [], steps: [], requests: 0 });
+    this.showReply();
+  }
+
+  show(about: About, lines: Line[]): void {
+    const changed = JSON.stringify(about) !== JSON.stringify(this.about);
+    [this.about, this.lines] = [about, lines];
+    this.queued = this.queued.filter(({ id }) => !lines.some((line) => line.id === id));
+    this.undo.disabled = !about.canUndo;
+    this.redo.disabled = !about.canRedo;
+    if (changed) this.showAbout();
+    this.showReply();
+    this.panels.show(about, lines);
+  }
+
+  private showAbout(): void {
+    const { caption, description, notes = [], suggestions = [], unchecked, picture } = this.about;
+    const hiding = picture ? `${picture} { display: none !important }` : "";
+    if (this.hider.textContent !== hiding) this.hider.textContent = hiding;
+    fill(
+      this.reading,
+      caption && h("p", { className: "nv-caption" }, caption),
+      h(
+        "p",
+        { className: "nv-description" },
+        unchecked && h("span", { className: "nv-badge" }, "Not checked yet"),
+        description,
+      ),
+      notes.length > 0 && h("ul", { className: "nv-notes" }, ...notes.map((n) => h("li", {}, n))),
+    );
+    this.refill(this.suggestions, ...suggestions.map((offer) => offerButton(offer, this)));
+    this.composer.forgetWords();
+  }
+
+  private showReply(): void {
+    const running = this.lines.filter((line) => line.status === "running");
+    const waiting = [...running, ...this.queued];
+    const shown = waiting.length ? waiting : this.lines.slice(-1);
+    this.stop.hidden = !waiting.length;
+    this.refill(this.reply, ...shown.map((line) => replyOf(line, this.about, this)));
+  }
+
+  /** A button that was just pressed may go, and the keyboard must not lose its place. */
+  private refill(element: HTMLElement, ...children: HTMLElement[]): void {
+    if (element.matches(":focus-within")) this.composer.focus();
+    fill(element, ...children);
+  }
+}

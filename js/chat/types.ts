@@ -1,0 +1,52 @@
+/** What widgets/base.py tells the page. */
+
+export interface Offer {
+  text: string;
+  label: string;
+}
+
+/** Empty until something is drawn. */
+export interface About {
+  description?: string;
+  caption?: string;
+  notes?: string[];
+  suggestions?: Offer[];
+  unchecked?: boolean;
+  canUndo?: boolean;
+  canRedo?: boolean;
+  endings?: string[];
+  sql?: string;
+  /** A CSS selector for the still picture of this widget. */
+  picture?: string;
+}
+
+export interface Step {
+  name: string;
+  seconds: number | null;
+  tokens: number;
+  detail: string;
+}
+
+export interface Line {
+  id: string;
+  message: string;
+  status: "queued" | "running" | "done" | "question" | "error";
+  reply: string;
+  withdrawn: string;
+  by: "built-in" | "model" | "call";
+  typed: boolean;
+  choices: Offer[];
+  steps: Step[];
+  requests: number;
+}
+
+export type TurnArguments =
+  | { message: string; picked?: boolean; ask_model?: boolean }
+  | { move: "undo" | "redo" }
+  | { tool: string; arguments: object };
+
+/** What the chat's pieces may do. */
+export interface Actions {
+  take(turn: TurnArguments): void;
+  request<T>(name: string, args?: object): Promise<T>;
+}

@@ -1,0 +1,4 @@
+import { mount } from "../chart";
+import { widget } from "../shell/widget";
+
+export const render = widget(mount);

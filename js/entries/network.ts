@@ -1,0 +1,4 @@
+import { mount } from "../network";
+import { widget } from "../shell/widget";
+
+export const render = widget(mount);

@@ -1,0 +1,75 @@
+"""`nv.chart`, `nv.network` and `nv.show`."""
+
+from typing import TYPE_CHECKING, Any
+
+from nl2viz_widget.widgets.chart import ChartWidget
+from nl2viz_widget.widgets.making import Ask, W, chart_widget, network_widget
+from nl2viz_widget.widgets.notebook import source_code
+
+if TYPE_CHECKING:
+    from nl2viz_widget.widgets.network import NetworkWidget
+
+
+def chart(
+    question: str = "",
+    source: Any = None,
+    *,
+    sql: str | None = None,
+    key: str | None = None,
+    fresh: bool = False,
+    encoding: str | None = None,
+) -> ChartWidget:
+    """Ask a question, and get a chart that can be restyled by chat.
+
+    `source` is a frame (the table `df`), a dict of them, a list of dicts, a path, a URL, a
+    database, or an earlier chart; without one, the notebook's frames. `sql` is your own query.
+    A `key` keeps the chat across kernels, and `fresh` ignores what was kept. `encoding` is that
+    of a text file.
+    """
+    code = source_code(source)
+    ask = Ask(question, (), sql, key, fresh, encoding, code, _cell_line("nl2chart", code, source))
+    return _begun(chart_widget(ask, source))
+
+
+def network(
+    graph: Any,
+    question: str = "",
+    pos: Any = None,
+    *,
+    nodes: Any = None,
+    sql: str | None = None,
+    key: str | None = None,
+    fresh: bool = False,
+    encoding: str | None = None,
+) -> "NetworkWidget":
+    """Draw a network that can be restyled by chat.
+
+    `graph` is a networkx graph, a frame of edges, a path, or tables in which the question or `sql`
+    finds edges. `pos` maps nodes to positions, and `nodes` is a frame of their attributes.
+    """
+    code = source_code(graph, "graph")
+    line = _cell_line("nl2graph", code, graph)
+    extras = {"pos": pos, "nodes": nodes}
+    code += "".join(f", {n}={source_code(v, n)}" for n, v in extras.items() if v is not None)
+    ask = Ask(question, (), sql, key, fresh, encoding, code, line)
+    return _begun(network_widget(ask, graph, nodes, pos))
+
+
+def show(chart_or_option: Any) -> Any:
+    """Draw a pyecharts chart or an ECharts option, with nothing fetched from the network."""
+    from nl2viz_widget.widgets.shown import ShownChart
+
+    return ShownChart(chart_or_option)
+
+
+def _cell_line(magic: str, code: str, source: Any) -> str:
+    return f"%%{magic}" if source is None else f"%%{magic} {{{code}}}"
+
+
+def _begun(widget: W) -> W:
+    try:
+        widget.begin().result()
+    except BaseException:
+        widget.close()
+        raise
+    return widget

@@ -1,0 +1,159 @@
+"""`%%nl2chart` and `%%nl2graph`, and their one-line forms."""
+
+import os
+import re
+import time
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from IPython.core.inputtransformer2 import HelpEnd
+from IPython.core.magic import Magics, line_cell_magic, magics_class, no_var_expand
+from IPython.display import display
+
+from nl2viz_widget.conversation.script import split_cell
+from nl2viz_widget.core.errors import NeedsClarification
+from nl2viz_widget.core.settings import settings
+from nl2viz_widget.sources.opening import is_database, is_frame
+from nl2viz_widget.widgets.base import ChatWidget
+from nl2viz_widget.widgets.chart import ChartWidget
+from nl2viz_widget.widgets.magic_line import MagicLine, Named, parse_line
+from nl2viz_widget.widgets.making import Ask, chart_widget, network_widget
+from nl2viz_widget.widgets.notebook import is_graph, notebook_graph
+
+# A cell that takes longer shows its widget early, with the turn's progress in it.
+PATIENCE_SECONDS = 0.4
+
+Widget = ChatWidget[Any, Any]
+
+
+@magics_class
+class NL2VizMagics(Magics):
+    @no_var_expand
+    @line_cell_magic
+    def nl2chart(self, line: str, cell: str | None = None) -> Widget | None:
+        """Ask a question, and get a chart that can be restyled by chat.
+
+            %%nl2chart [SOURCE ...] [-o NAME] [--fresh] [--key KEY] [--encoding NAME]
+            top 10 customers by revenue
+            > make it horizontal
+
+        A source is a name, a dotted name, a quoted path or URL, or {an expression}. With none,
+        the notebook's frames are used. On one line, the question follows the sources.
+        """
+        return self._run("nl2chart", _chart, line, cell)
+
+    @no_var_expand
+    @line_cell_magic
+    def nl2graph(self, line: str, cell: str | None = None) -> Widget | None:
+        """Draw a network that can be restyled by chat.
+
+        %%nl2graph [GRAPH | EDGES [NODES]] [-o NAME] [--fresh] [--key KEY]
+        size nodes by degree and colour them by community
+        """
+        return self._run("nl2graph", _network, line, cell)
+
+    def _run(
+        self, magic: str, make: Callable[[Ask, list[Named]], Widget], line: str, cell: str | None
+    ) -> Widget | None:
+        assert self.shell
+        namespace = self.shell.user_ns
+        parsed = parse_line(line, namespace, _is_source if cell is None else None)
+        widget = make(_ask(magic, parsed, cell), parsed.sources)
+        if parsed.output:
+            widget.on_ready = partial(namespace.__setitem__, parsed.output, widget)
+        _begin(widget, show=cell is not None)
+        return widget if cell is None else None
+
+
+def _ask(magic: str, line: MagicLine, cell: str | None) -> Ask:
+    question, follow_ups = (line.question, []) if cell is None else split_cell(cell)
+    return Ask(
+        question,
+        follow_ups,
+        key=line.key,
+        fresh=line.fresh,
+        encoding=line.encoding,
+        source_code=_together(line.sources)[1],
+        cell_line=f"%%{magic} {line.head}".strip(),
+        by_magic=True,
+    )
+
+
+def _chart(ask: Ask, sources: list[Named]) -> Widget:
+    return chart_widget(ask, _together(sources)[0])
+
+
+def _network(ask: Ask, sources: list[Named]) -> Widget:
+    if not sources:
+        return network_widget(ask, notebook_graph())
+    if len(sources) == 1:
+        return network_widget(ask, sources[0].value)
+    return network_widget(ask, _together(sources)[0])
+
+
+def _together(sources: list[Named]) -> tuple[Any, str]:
+    """The sources as one, and Python that gives it. A frame's table has its variable's name."""
+    if not sources:
+        return None, ""
+    if len(sources) == 1:
+        only = sources[0]
+        if only.name == "df" or not (is_frame(only.value) or isinstance(only.value, list)):
+            return only.value, only.code
+    names = [source.name for source in sources]
+    tables = {
+        name if names.count(name) == 1 else f"{name}{number}": source
+        for number, (name, source) in enumerate(zip(names, sources, strict=True), start=1)
+    }
+    code = ", ".join(f"{name!r}: {source.code}" for name, source in tables.items())
+    return {name: source.value for name, source in tables.items()}, f"{{{code}}}"
+
+
+def _is_source(value: Any) -> bool:
+    """Whether a word of a one-line magic names data, and does not begin the question."""
+    if isinstance(value, str):
+        return bool(re.search(r"[/\\*]|\.\w+$", value))
+    if isinstance(value, list | dict):
+        first = next(iter(value.values() if isinstance(value, dict) else value), None)
+        return isinstance(first, dict) or is_frame(first)
+    is_data = is_frame(value) or is_database(value) or is_graph(value)
+    return is_data or isinstance(value, os.PathLike | ChartWidget)
+
+
+def _begin(widget: Widget, show: bool) -> None:
+    job, patience = widget.begin(), time.monotonic() + PATIENCE_SECONDS
+    try:
+        job.wait_until(lambda: time.monotonic() > patience)
+        if early := show and not job.outcome.done():
+            display(widget)
+        job.result()
+    except NeedsClarification:
+        if not early:  # its buttons finish the cell's work
+            display(widget)
+        raise
+    except BaseException:
+        widget.withdraw()
+        raise
+    if show and not early:
+        display(widget)
+
+
+class _HelpEndOutsideQuestions(HelpEnd):
+    """IPython takes a final `?` as a call for help, but here it ends a question."""
+
+    @classmethod
+    def find(cls, tokens_by_line: list[list[Any]]) -> Any:
+        asks = re.compile(r"%nl2(chart|graph)\s+[^?\s]")
+        lines = [n for n in tokens_by_line if not any(asks.search(token.line) for token in n)]
+        return super().find(lines)
+
+
+def load_ipython_extension(shell: Any) -> None:
+    shell.register_magics(NL2VizMagics)
+    manager = shell.input_transformer_manager
+    manager.token_transformers = [
+        _HelpEndOutsideQuestions if each is HelpEnd else each for each in manager.token_transformers
+    ]
+    if settings not in shell.configurables:
+        settings.update_config(shell.config)
+        shell.configurables.append(settings)

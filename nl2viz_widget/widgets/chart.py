@@ -1,0 +1,97 @@
+"""The chart widget."""
+
+from collections.abc import Callable
+from typing import Any, cast
+
+import pandas as pd
+
+from nl2viz_widget.charts.chart import Chart
+from nl2viz_widget.charts.spec import ChartSpec
+from nl2viz_widget.charts.state import ChartState
+from nl2viz_widget.charts.view import ChartView
+from nl2viz_widget.core.work import interruptibly
+from nl2viz_widget.sources.source import Source
+from nl2viz_widget.widgets.base import ChatWidget
+
+MOST_COMPLETED_COLUMNS = 40
+
+
+class ChartWidget(ChatWidget[ChartState, ChartView]):
+    """A live chart with a chat line under it. `nv.chart` and `%%nl2chart` make one."""
+
+    entry = "chart"
+    # Opens the same data again, for a chart that starts from this one.
+    reopen: Callable[[], Source] | None = None
+    # The query whose rows the selection was picked from.
+    _selected_from: object = None
+
+    @property
+    def sql(self) -> str:
+        """The query that ran. Assign to it to run another."""
+        return self.view.sql
+
+    @sql.setter
+    def sql(self, sql: str) -> None:
+        self.call("run_sql", sql=sql)
+
+    @property
+    def data(self) -> pd.DataFrame:
+        """The query's whole result, in drawn order."""
+        return interruptibly(self._table).copy()
+
+    @property
+    def spec(self) -> ChartSpec:
+        return self.view.spec
+
+    @property
+    def option(self) -> dict[str, Any]:
+        """The whole ECharts option, as plain JSON."""
+        return self.view.option
+
+    def to_pyecharts(self) -> Any:
+        from nl2viz_widget.export.pyecharts import to_pyecharts
+
+        return to_pyecharts(self.view)
+
+    def close(self) -> None:
+        super().close()
+        self.reopen = self._selected_from = None
+
+    @property
+    def _chart(self) -> Chart:
+        return cast(Chart, self.conversation.subject)
+
+    def _table(self) -> pd.DataFrame:
+        return self.view.data
+
+    def _describe(self, view: ChartView) -> dict[str, Any]:
+        return super()._describe(view) | {"sql": view.sql}
+
+    def _committed(self) -> None:
+        super()._committed()
+        if self.is_drawn and self._selected_from not in (None, self.view.state.query):
+            self._chart.selection = self._selected_from = None
+            self.selection = pd.DataFrame()
+
+    def _on_detail(self, **window: Any) -> Any:
+        return (self._preview or self.view).detail(**window)
+
+    def _on_select(self, **picked: Any) -> None:
+        self._chart.selection = selection = self.view.select(**picked)
+        self._selected_from, frame = self.view.state.query, selection.frame
+        self._home.post(lambda: setattr(self, "selection", frame))
+
+    def _on_remember(self) -> str:
+        from nl2viz_widget.nl2sql.knowledge import remember
+
+        assert self.conversation.history and self.view.state.query
+        return remember(self.conversation.history.exchanges, self.view.state.query)
+
+    def _on_words(self) -> list[str]:
+        source = self._chart.source
+        tables = [source.tables[name] for name in source.tables_of(self.sql)]
+        columns = [(table.name, column) for table in tables for column in table.columns]
+        texts = [(table, column) for table, column in columns if column.kind == "text"]
+        profiles = [source.profile(t, column.name) for t, column in texts[:MOST_COMPLETED_COLUMNS]]
+        values = [str(value) for profile in profiles for value in profile.values[:200]]
+        return list(dict.fromkeys([*(column.name for _, column in columns), *values]))

@@ -1,0 +1,102 @@
+"""A widget's link to the page: opened when first shown, with requests answered off the main thread."""
+
+import threading
+from typing import Any, ClassVar
+
+from traitlets import Any as AnyTrait
+from traitlets import List
+
+from nl2viz_widget.core.bundles import built
+from nl2viz_widget.core.errors import NL2VizError
+from nl2viz_widget.core.work import Job, blocking
+from nl2viz_widget.widgets.library import Loader, library
+from nl2viz_widget.widgets.transport import lift_buffers, pack
+
+
+class LinkedWidget(Loader):
+    """The page's `host.request(name, args)` is answered by the method `_on_<name>(**args)`."""
+
+    # The bundle in js/entries that draws it.
+    entry: ClassVar[str]
+
+    _parts = List[str]().tag(sync=True)
+
+    def __init__(self) -> None:
+        self._publishing = threading.RLock()
+        self._answering: dict[str, Job[None]] = {}
+        super().__init__()
+        self.on_msg(type(self)._receive)
+
+    def open(self) -> None:
+        """A widget that is never shown costs no messages, and is collected like any object."""
+
+    @property
+    def model_id(self) -> str:
+        if self.comm is None:
+            self._connect()
+        return str(self.comm.comm_id)
+
+    def _connect(self) -> None:
+        with self._publishing:
+            self.set_traits(library(self.entry) | self._traits())
+            self._model_id = None
+            self.layout.open()
+            super().open()
+
+    def disconnect(self) -> None:
+        """Leave the page. Python can go on using the widget, and can show it again."""
+        for job in self._answering.values():
+            job.stop()
+        self._answering.clear()
+        if self.comm is not None:
+            self.layout.close()
+            super().close()
+            vars(self).pop("_repr_mimebundle_", None)
+
+    def close(self) -> None:
+        self.disconnect()
+
+    def __del__(self) -> None:
+        """Only a widget with no link is ever collected, and others may still use its data."""
+
+    def _traits(self) -> dict[str, Any]:
+        """The traits' values as they should be now."""
+        raise NotImplementedError
+
+    def _part_traits(self, parts: dict[str, Any]) -> dict[str, Any]:
+        """A trait for each part, so that only those that changed are sent."""
+        traits = {f"_part_{name}": pack(value) for name, value in parts.items()}
+        if missing := [name for name in traits if not self.has_trait(name)]:
+            self.add_traits(**{name: AnyTrait().tag(sync=True) for name in missing})
+            self.keys = list(dict.fromkeys(self.keys))
+        return traits | {"_parts": list(parts)}
+
+    def set_traits(self, values: dict[str, Any]) -> None:
+        with self.hold_sync():
+            for name, value in values.items():
+                setattr(self, name, value)
+
+    def _publish(self) -> None:
+        with self._publishing:
+            if self.comm is not None:
+                self.set_traits(self._traits())
+
+    def _receive(self, content: dict[str, Any], buffers: object) -> None:
+        name = content["name"]
+        if name == "bundle":
+            self._bundle = built(f"{self.entry}.js.gz")
+            return
+        # Of two zooms, only the later matters.
+        if name == "detail" and name in self._answering:
+            self._answering[name].stop()
+        self._answering[name] = Job(self._answer(content["id"], name, content["args"]))
+
+    async def _answer(self, request_id: str, name: str, args: dict[str, Any]) -> None:
+        answer: dict[str, Any] = {"error": "Stopped."}
+        try:
+            answer = {"result": pack(await blocking(getattr(self, f"_on_{name}"), **args))}
+        except Exception as error:
+            answer = {"error": str(error) if isinstance(error, NL2VizError) else repr(error)}
+        finally:
+            buffers: list[bytes] = []
+            self.send(lift_buffers({"id": request_id, **answer}, buffers), buffers)

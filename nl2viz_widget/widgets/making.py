@@ -1,0 +1,125 @@
+"""From what a cell or a call asks to a widget that is ready to begin."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from nl2viz_widget.charts.chart import Chart
+from nl2viz_widget.conversation.conversation import Conversation
+from nl2viz_widget.conversation.history import History
+from nl2viz_widget.conversation.interpreters import Request, check_message
+from nl2viz_widget.conversation.opening import Opening
+from nl2viz_widget.conversation.script import read_line
+from nl2viz_widget.conversation.store import Place, digest
+from nl2viz_widget.core.errors import NL2VizError
+from nl2viz_widget.core.text import tr
+from nl2viz_widget.core.turn import Exchange, Plan, Turn
+from nl2viz_widget.core.work import interruptibly
+from nl2viz_widget.language.charts import is_follow_up
+from nl2viz_widget.sources.opening import is_database, open_source
+from nl2viz_widget.widgets import cells
+from nl2viz_widget.widgets.base import ChatWidget
+from nl2viz_widget.widgets.chart import ChartWidget
+from nl2viz_widget.widgets.notebook import notebook_data, source_code
+
+if TYPE_CHECKING:
+    from nl2viz_widget.widgets.network import NetworkWidget
+
+W = TypeVar("W", bound=ChatWidget[Any, Any])
+
+
+@dataclass(frozen=True)
+class Ask:
+    question: str
+    follow_ups: Sequence[str] = ()
+    sql: str | None = None
+    key: str | None = None
+    fresh: bool = False
+    encoding: str | None = None
+    # Python that gives the source, and the magic's own line that names it.
+    source_code: str = ""
+    cell_line: str = ""
+    by_magic: bool = False
+
+    def __post_init__(self) -> None:
+        check_message(self.question)
+        if not isinstance(self.sql, str | None):
+            raise NL2VizError(tr("Give the SQL as text."))
+
+
+def chart_widget(ask: Ask, data: Any) -> ChartWidget:
+    """With no `data`, the notebook's frames, or the previous chart if the question builds on it."""
+    cell = cells.current_cell()
+    earlier = _previous_chart(cell) if data is None else data
+    if isinstance(earlier, ChartWidget) and earlier.reopen and _builds_on(earlier, ask):
+        reopen, start = earlier.reopen, earlier.conversation.state
+        ask = replace(ask, source_code=earlier.source_code)
+    else:
+        tables = _as_tables(notebook_data() if data is None else data)
+        reopen, start = partial(open_source, tables, encoding=ask.encoding), None
+        if data is None:
+            ask = replace(ask, source_code=source_code(tables))
+    chart = Chart(reopen())
+    first = Request(ask.question, sql=ask.sql) if ask.sql else read_line(ask.question, chart.tools)
+    widget = _make(ChartWidget, Conversation(chart, start or chart.blank()), first, ask, cell)
+    widget.reopen = reopen
+    return widget
+
+
+def network_widget(ask: Ask, data: Any, nodes: Any = None, pos: Any = None) -> "NetworkWidget":
+    from nl2viz_widget.widgets.network import NetworkWidget, open_network
+
+    cell = cells.current_cell()
+    network, instruction = open_network(
+        _as_tables(data), nodes=nodes, pos=pos, question=ask.question, sql=ask.sql
+    )
+    conversation = Conversation(network, network.blank())
+    if instruction:  # so that it can be undone
+        conversation.history = History.starting(Exchange(message=""), conversation.start)
+    first = read_line(instruction, network.tools) if instruction else Request(plan=Plan())
+    return _make(NetworkWidget, conversation, first, ask, cell)
+
+
+def _make(
+    kind: type[W],
+    conversation: Conversation[Any, Any],
+    first: Request,
+    ask: Ask,
+    cell: cells.Cell | None,
+) -> W:
+    requests = [first, *(read_line(line, conversation.subject.tools) for line in ask.follow_ups)]
+    start = conversation.start.model_dump_json(exclude_defaults=True)
+    recipe = digest(kind.entry, ask.key, ask.question, ask.follow_ups, ask.sql, start)
+    if ask.key is not None:
+        place = Place(recipe, cell="key")
+    else:
+        place = cell.place(recipe) if cell else None
+    opening = Opening(conversation, requests, place, ask.fresh, ask.by_magic or ask.key is not None)
+    widget = kind(opening, ask.cell_line, ask.source_code)
+    if cell:
+        cell.keep(widget)
+    return widget
+
+
+def _previous_chart(cell: cells.Cell | None) -> ChartWidget | None:
+    earlier = cell.earlier_widgets() if cell else []
+    return next((w for w in earlier if isinstance(w, ChartWidget) and w.is_drawn), None)
+
+
+def _builds_on(chart: ChartWidget, ask: Ask) -> bool:
+    if ask.sql is not None:
+        return False
+    turn = Turn(ask.question, chart.view.state)
+    return interruptibly(is_follow_up, turn, chart.conversation.subject)
+
+
+def _as_tables(data: Any) -> Any:
+    """An earlier chart stands for its rows, and a lone named database for itself."""
+    if isinstance(data, ChartWidget):
+        return data.data
+    if not isinstance(data, dict):
+        return data
+    if len(data) == 1 and is_database(only := next(iter(data.values()))):
+        return only
+    return {name: _as_tables(value) for name, value in data.items()}

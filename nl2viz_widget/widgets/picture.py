@@ -1,0 +1,83 @@
+"""A still picture under the widget, for wherever the widget cannot run.
+
+It is an output of its own, since a host shows one form of each output. A live widget hides it by a
+mark inside the PNG, which the page can see in the image's address.
+"""
+
+import base64
+import secrets
+import struct
+import threading
+import zlib
+from contextlib import suppress
+from typing import Any
+
+from IPython.display import DisplayHandle
+
+from nl2viz_widget.core.errors import NL2VizError
+from nl2viz_widget.widgets import cells
+
+# Long enough for the page to have painted, and for a burst of changes to have ended.
+DELAY_SECONDS = 0.8
+PNG_HEADER_BYTES = 33
+
+
+class Picture:
+    def __init__(self) -> None:
+        self._token = secrets.token_hex(9)
+        self._output = DisplayHandle()
+        self._timer: threading.Timer | None = None
+        self._drawing = threading.Lock()
+        self._view: Any = None
+        self.is_shown = False
+
+    @property
+    def selector(self) -> str:
+        # 48 bytes stand before the token, a multiple of 3, so its Base64 is the same in the whole.
+        encoded = base64.b64encode(self._token.encode()).decode()
+        return f'img[src*="{encoded}"], img[alt$="{self._token}"]'
+
+    def show(self) -> None:
+        self._output.display({"text/plain": ""}, raw=True)
+        self.is_shown = True
+
+    def follow(self, view: Any) -> None:
+        """Bring the picture up to date: soon, or at once where nobody would wait for it."""
+        if not self.is_shown:
+            return
+        self.cancel()
+        self._view = view
+        if threading.current_thread() is threading.main_thread() and not cells.is_watched():
+            self._draw()
+        else:
+            self._timer = threading.Timer(DELAY_SECONDS, self._draw)
+            self._timer.daemon = True
+            self._timer.start()
+
+    def cancel(self) -> None:
+        if self._timer:
+            self._timer.cancel()
+        self._timer = self._view = None
+
+    def _draw(self) -> None:
+        from nl2viz_widget.export.picture import notebook_picture
+
+        with self._drawing, suppress(NL2VizError):  # the old picture stays
+            view, self._view = self._view, None
+            if view is None:
+                return
+            png, width = notebook_picture(view)
+            text = " ".join([view.description, view.caption])
+            self._output.update(
+                {"image/png": base64.b64encode(self._marked(png)).decode(), "text/plain": text},
+                metadata={
+                    "image/png": {"width": width, "alt": text},
+                    "vscode_altText": f"{text} {self._token}",
+                },
+                raw=True,
+            )
+
+    def _marked(self, png: bytes) -> bytes:
+        chunk = b"tEXtnl2viz\0" + self._token.encode()
+        framed = struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
+        return png[:PNG_HEADER_BYTES] + framed + png[PNG_HEADER_BYTES:]
