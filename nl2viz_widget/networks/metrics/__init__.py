@@ -1,0 +1,1 @@
+"""Measures of nodes, with networkx's values and normalisation."""

@@ -1,0 +1,176 @@
+"""GraphML, GEXF, GML, Pajek and edge lists."""
+
+import gzip
+import io
+import re
+import warnings
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+import pandas as pd
+
+from nl2viz_widget.core.errors import NL2VizError, SourceError
+from nl2viz_widget.core.text import tr
+from nl2viz_widget.networks.graph import MOST_EDGES, Graph, check_size
+from nl2viz_widget.networks.reading.objects import from_networkx
+from nl2viz_widget.networks.reading.pajek import read_pajek
+from nl2viz_widget.networks.reading.tables import named_ends
+
+MOST_MEGABYTES = 100
+TABLES = (".csv", ".tsv", ".txt", ".edges", ".edgelist")
+
+
+def suffix(path: Path) -> str:
+    return Path(path.name.lower().removesuffix(".gz")).suffix
+
+
+def read_graph(path: Path) -> Graph:
+    return from_networkx(_read(path, GRAPHS[suffix(path)]))
+
+
+def read_table(path: Path) -> pd.DataFrame:
+    return _read(path, _table)  # type: ignore[no-any-return]
+
+
+def _read(path: Path, reader: Callable[[bytes], Any]) -> Any:
+    try:
+        with (gzip.open if path.suffix == ".gz" else open)(path, "rb") as file:
+            content = file.read(MOST_MEGABYTES * 2**20 + 1)
+        if len(content) > MOST_MEGABYTES * 2**20:
+            message = tr(
+                "{file} is over the limit of {most} MB for a network. Pass a part of it.",
+                file=path.name,
+                most=MOST_MEGABYTES,
+            )
+            raise SourceError(message)
+        with warnings.catch_warnings(action="ignore"):
+            return reader(content)
+    except NL2VizError:
+        raise
+    except UnicodeDecodeError:
+        raise SourceError(
+            tr("{file} is not UTF-8 text. Save it as UTF-8.", file=path.name)
+        ) from None
+    except Exception as error:  # networkx's readers raise nearly every kind
+        message = tr(
+            "Cannot read {file}: {cause}. Check the path and the format.",
+            file=path.name,
+            cause=str(error).strip()[:200] or type(error).__name__,
+        )
+        raise SourceError(message) from None
+
+
+def _graphml(content: bytes) -> Any:
+    import networkx as nx
+
+    network = nx.read_graphml(io.BytesIO(content))
+    for part, records in (("node", network.nodes), ("edge", network.edges)):
+        if defaults := network.graph.get(f"{part}_default"):
+            for record in records.values():
+                record.update(defaults | record)
+    return network
+
+
+def _gexf(content: bytes) -> Any:
+    """Versions differ little but in their namespaces, so each is read as 1.2."""
+    import networkx as nx
+
+    root = ElementTree.fromstring(content)
+    for element in root.iter():
+        space, _, name = element.tag.rpartition("}")
+        element.tag = f"{{http://www.gexf.net/1.2draft{'/viz' * ('viz' in space)}}}{name}"
+        if name == "position":
+            element.attrib.setdefault("z", "0")
+        elif name == "color" and (code := element.get("hex")):
+            channels = map(str, bytes.fromhex(code.lstrip("#")))
+            element.attrib.update(zip("rgb", channels, strict=False))
+        elif name == "attribute" and element.get("type") in _GEXF_TYPES:
+            element.set("type", _GEXF_TYPES[element.attrib["type"]])
+        elif name == "attributes":
+            element.attrib.setdefault("mode", "static")
+    network = nx.read_gexf(io.BytesIO(ElementTree.tostring(root)), version="1.2draft")
+    defaults = network.graph.get("node_default", {})
+    for record in network.nodes.values():
+        record.update(defaults | record)
+    for record in network.edges.values():
+        record.pop("id", None)
+    return network
+
+
+_GEXF_TYPES = {
+    "byte": "integer",
+    "short": "integer",
+    "biginteger": "long",
+    "bigdecimal": "double",
+    "char": "string",
+    "date": "string",
+}
+
+
+def _gml(content: bytes) -> Any:
+    import networkx as nx
+
+    # Many files repeat an edge without declaring a multigraph.
+    text = re.sub(r"\bgraph\s*\[", "graph [ multigraph 1 ", content.decode("utf-8-sig"), count=1)
+    network = nx.parse_gml(text, label=None)
+    labels = nx.get_node_attributes(network, "label")
+    if len(set(map(repr, labels.values()))) < len(network):
+        return network
+    for record in network.nodes.values():
+        del record["label"]
+    return nx.relabel_nodes(network, labels)
+
+
+def _table(content: bytes) -> pd.DataFrame:
+    text = re.sub(r"(?m)^[#%](?:[ \t#%].*)?\r?\n", "", content.decode("utf-8-sig")).lstrip()
+    first = re.sub('"[^"]*"', "", text.partition("\n")[0])
+    marks = [mark for mark in "\t;,|" if mark in first.strip()]
+    cells = pd.read_csv(
+        io.StringIO(text),
+        sep=max(marks, key=first.count, default=r"\s+"),
+        header=None,
+        dtype=str,
+        na_filter=False,
+        skipinitialspace=True,
+        nrows=MOST_EDGES + 2,
+    ).apply(lambda column: column.str.strip())
+    check_size(edges=len(cells) - 1)
+    cells = cells.where(cells != "").dropna(how="all").dropna(how="all", axis=1)
+    head = cells.iloc[0].fillna("")
+    if _is_header(head.tolist(), cells.iloc[1:]):
+        cells = cells.iloc[1:].set_axis(head, axis=1)
+    else:
+        names = ["source", "target", "weight", *(f"column {n + 1}" for n in range(3, len(head)))]
+        cells = cells.set_axis(names[: len(head)], axis=1)
+    return _typed(cells)
+
+
+def _is_header(head: list[str], rows: pd.DataFrame) -> bool:
+    if any(re.fullmatch(r"-?[\d.]+", cell) for cell in head):
+        return False
+    return bool(named_ends(head)) or not rows.iloc[:, :2].isin(head[:2]).any(axis=None)
+
+
+def _typed(cells: pd.DataFrame) -> pd.DataFrame:
+    """Numbers where a whole column holds them. "007" is a name, and both ends have one type."""
+    ends = list(named_ends(cells.columns) or ())
+    numeric = [
+        name for name, column in cells.items() if column.dropna().str.fullmatch(_NUMBER).all()
+    ]
+    if not set(ends) <= set(numeric):
+        numeric = [name for name in numeric if name not in ends]
+    return cells.assign(**{str(name): pd.to_numeric(cells[name]) for name in numeric})
+
+
+_NUMBER = r"[-+]?(?:(?:0|[1-9]\d{0,14})(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
+
+GRAPHS: dict[str, Callable[[bytes], Any]] = {
+    ".graphml": _graphml,
+    ".gexf": _gexf,
+    ".gml": _gml,
+    ".net": read_pajek,
+    ".paj": read_pajek,
+    ".pajek": read_pajek,
+}
