@@ -43,6 +43,8 @@ _SAVE = """
     VALUES (:recipe, :notebook, :cell, :ordinal, :fingerprint, :history, :updated)
     ON CONFLICT DO UPDATE SET fingerprint = :fingerprint, history = :history, updated = :updated"""
 
+_PRUNE = "DELETE FROM arrays WHERE fingerprint NOT IN (SELECT fingerprint FROM conversations)"
+
 
 def digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()[:32]
@@ -95,9 +97,7 @@ class Store:
                 np.save(npy := io.BytesIO(), arrays[name], allow_pickle=False)
                 row = [stored.fingerprint, name, npy.getvalue()]
                 database.execute("INSERT INTO arrays VALUES (?, ?, ?)", row)
-            database.execute(
-                "DELETE FROM arrays WHERE fingerprint NOT IN (SELECT fingerprint FROM conversations)"
-            )
+            database.execute(_PRUNE)
 
     def unusable(self, cause: object) -> StoreError:
         message = tr(

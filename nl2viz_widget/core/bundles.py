@@ -11,7 +11,7 @@ FOLDER = Path(__file__).parent.parent / "static"
 
 @cache
 def built(name: str) -> bytes:
-    """`loader.js`, or `<entry>.js.gz`: a script that leaves its exports in the variable `nl2viz`."""
+    """`loader.js`, or `<entry>.js.gz`, which leaves its exports in the variable `nl2viz`."""
     try:
         return (FOLDER / name).read_bytes()
     except FileNotFoundError:

@@ -1,4 +1,4 @@
-"""A widget's link to the page: opened when first shown, with requests answered off the main thread."""
+"""A widget's link to the page. It opens when the widget is first shown."""
 
 import threading
 from typing import Any, ClassVar

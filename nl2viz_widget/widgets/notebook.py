@@ -51,7 +51,7 @@ def _by_last_use(names: list[str]) -> list[str]:
     # The body of our own magic is a question, not code.
     code = [text.partition("\n")[0] if text.startswith("%%nl2") else text for text in history]
     position = {word: n for n, word in enumerate(re.findall(r"\w+", "\n".join(code)))}
-    return sorted(reversed(names), key=lambda name: -position.get(name, -1))
+    return sorted(names, key=lambda name: position.get(name, -1))[::-1]
 
 
 def source_code(data: Any, default: str = "df") -> str:

@@ -6,7 +6,7 @@ import numpy as np
 
 
 def pack(value: Any) -> Any:
-    """JSON with bytes in it, which ipywidgets sends as buffers; js/shell/transport.ts unpacks it."""
+    """JSON with bytes in it, which travel as buffers. js/shell/transport.ts unpacks it."""
     if isinstance(value, np.ndarray):
         if value.dtype.kind not in "biuf":
             return value.tolist()

@@ -205,7 +205,7 @@ class Lab(contextlib.ExitStack):
 
     @contextlib.contextmanager
     def notebook(self, content=None, cells=4, width=1280, height=900, scale=1, init_script=""):
-        """A new notebook of empty cells, or with this content, in a folder and kernel of its own."""
+        """A new notebook, of empty cells or this content, with its own folder and kernel."""
         content = content or nbformat.v4.new_notebook(
             cells=[nbformat.v4.new_code_cell() for _ in range(cells)]
         )

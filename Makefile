@@ -1,0 +1,45 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(abspath $(VENV))/bin
+# Node comes from the environment too, so nobody has to install it.
+export PATH := $(BIN):$(PATH)
+
+# Installing builds the JavaScript, so a change to it installs again.
+BUILD_INPUTS := pyproject.toml $(shell find js -name node_modules -prune -o -type f -print)
+
+.PHONY: lab test test-all check browser bench docs
+
+lab: $(VENV)/with-lab
+	$(BIN)/jupyter lab --allow-root notebooks/tour.ipynb
+
+test: check browser
+	$(BIN)/pytest -m "not services"
+
+test-all: test $(VENV)/with-test-all
+	$(BIN)/pytest -m services
+
+check: $(VENV)/with-test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	cd js && $(BIN)/npm run check
+
+browser: $(VENV)/with-test
+	$(BIN)/python -m tests.browser.install
+
+bench: browser $(VENV)/with-bench
+	$(BIN)/python -m benchmarks.charts
+	$(BIN)/python -m benchmarks.networks
+
+docs: browser
+	$(BIN)/python -m docs.make_reference
+	$(BIN)/python -m docs.make_screenshot
+
+$(VENV)/with-%: $(BUILD_INPUTS) | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable ".[$*]"
+	touch $@
+
+$(BIN)/python:
+	@$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit("Python 3.11 or newer is needed: make PYTHON=python3.12")'
+	$(PYTHON) -m venv $(VENV)
