@@ -9,6 +9,8 @@ from pydantic import Field, FiniteFloat
 
 from nl2viz_widget.charts import wording
 from nl2viz_widget.charts.colors import css_color
+from nl2viz_widget.charts.option.merge import merged
+from nl2viz_widget.charts.reduce.bins import MOST_BINS
 from nl2viz_widget.charts.spec import (
     Axis,
     ChartType,
@@ -34,7 +36,6 @@ from nl2viz_widget.query.query import Query
 if TYPE_CHECKING:
     from nl2viz_widget.charts.chart import Chart
 
-MOST_BINS = 1000
 MOST_CATEGORIES = 2000
 MOST_REFERENCE_LINES = 20
 
@@ -48,7 +49,7 @@ tools: Toolbox[ChartState] = Toolbox()
 @tools.private_tool
 def set_query(state: ChartState, chart: Chart, query: Query) -> Changed:
     """Draw another query. Choices that name columns it no longer has are dropped."""
-    return Change(chart.with_query(state, query))
+    return Change(state.but(query=query))
 
 
 @tools.private_tool
@@ -56,7 +57,7 @@ def run_sql(
     state: ChartState, chart: Chart, sql: str, params: dict[str, Scalar] | None = None
 ) -> Changed:
     """Draw the result of one read-only SQL query. `:name` in it is a value from `params`."""
-    return Change(chart.with_query(state, Query(sql=sql, params=params or {})))
+    return Change(state.but(query=Query(sql=sql, params=params or {})))
 
 
 @tools.private_tool
@@ -70,8 +71,6 @@ def read_dates(state: ChartState, chart: Chart, day_first: bool) -> Changed:
 @tools.private_tool
 def set_option(state: ChartState, chart: Chart, option: dict[str, Any]) -> Changed:
     """Merge raw ECharts JSON over the chart's option. An empty one removes what was merged."""
-    from nl2viz_widget.charts.option.merge import merged
-
     try:
         plain = json.loads(json.dumps(option, allow_nan=False))
         option = merged(state.option, plain) if plain else {}
@@ -207,7 +206,6 @@ def set_colors(
     if not given:
         raise ToolError(tr("Name a colour for {name}, such as red or #1f77b4.", name=of))
     state = state.choosing(named_colors={**state.chosen.named_colors, of: given[0]})
-    chart.check_names(state, [of])
     return Change(state, tr("Changed the colour of {name}.", name=of))
 
 
@@ -224,7 +222,6 @@ def highlight(
     """
     state = state.choosing(highlight=tuple(names or ()), highlight_extreme=extreme)
     if names:
-        chart.check_names(state, names)
         return Change(state, tr("Highlighted {names}.", names=listing(names)))
     said = {"max": tr("Highlighted the largest."), "min": tr("Highlighted the smallest.")}
     return Change(state, said[extreme] if extreme else tr("Removed the highlight."))
@@ -328,7 +325,8 @@ def add_reference_line(
     """
     place = at if at in ("mean", "median", "min", "max") else wording.limit(at)
     is_date = isinstance(place, str) and place[0].isdigit()
-    on = "x" if is_date else _data_axis(state, chart, axis)
+    binned = axis == "value" and state.query and chart.spec_of(state).kind == "histogram"
+    on = "x" if is_date or binned else _data_axis(state, chart, axis)
     lines = [line for line in state.chosen.reference_lines if (line.at, line.axis) != (place, on)]
     if place is None or len(lines) >= MOST_REFERENCE_LINES:
         message = tr("A chart takes {count} lines at numbers or dates.", count=MOST_REFERENCE_LINES)

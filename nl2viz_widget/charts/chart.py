@@ -1,0 +1,144 @@
+"""A source, and the charts that are drawn from it."""
+
+from collections import deque
+from collections.abc import Iterable
+
+from nl2viz_widget.charts import fit
+from nl2viz_widget.charts.empty import explain_empty, is_empty
+from nl2viz_widget.charts.encoding import Unsuitable, resolve, without_lost_columns
+from nl2viz_widget.charts.rows import Rows
+from nl2viz_widget.charts.selection import Selection
+from nl2viz_widget.charts.spec import Axis, ChartSpec
+from nl2viz_widget.charts.state import ChartState
+from nl2viz_widget.charts.tools import tools
+from nl2viz_widget.charts.view import ChartView
+from nl2viz_widget.core.choices import ToolCall
+from nl2viz_widget.core.errors import NL2VizError, ToolError
+from nl2viz_widget.core.subject import Subject
+from nl2viz_widget.core.text import listing, tr
+from nl2viz_widget.core.tools import Change
+from nl2viz_widget.query.query import Query
+from nl2viz_widget.sources.source import Result, Source
+
+# Enough for the committed query, and a few candidates for the next.
+RESULTS_KEPT = 4
+
+
+class Chart(Subject[ChartState, ChartView]):
+    tools = tools
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.selection: Selection | None = None
+        self._results: deque[tuple[Query, bool | None, Rows]] = deque(maxlen=RESULTS_KEPT)
+
+    def blank(self) -> ChartState:
+        return ChartState()
+
+    def draw(self, state: ChartState) -> ChartView:
+        return ChartView(state, _query(state), self._some_rows(state))
+
+    def apply(self, state: ChartState, calls: Iterable[ToolCall]) -> Change[ChartState]:
+        """The calls are judged together, by the chart they lead to, whatever their order."""
+        calls = list(calls)
+        new, text = super().apply(state, calls)
+        if new.query is None:
+            return Change(new, text)
+        if state.query and new.query is not state.query:
+            new = self._carried_over(state, new, {call.name for call in calls})
+        if new.chosen != state.chosen:
+            spec, rows = resolve(self._some_rows(new), new.query or _query(new), new.chosen, [])
+            fit.check_fit(state.chosen, new.chosen, spec, rows)
+        if names := fit.new_names(state.chosen, new.chosen):
+            fit.check_names(names, self.names(new))
+        return Change(new, text)
+
+    def fingerprint(self, state: ChartState) -> str:
+        return self.source.fingerprint(_query(state).sql)
+
+    def refresh(self) -> None:
+        self.source.refresh()
+
+    def close(self) -> None:
+        self._results.clear()
+        self.selection = None
+        self.source.close()
+
+    def result(self, state: ChartState) -> Result:
+        """The query's result, even if it is empty. Drawing this state will not run it again."""
+        return self._rows(state).result
+
+    def spec_of(self, state: ChartState) -> ChartSpec:
+        return resolve(self._some_rows(state), _query(state), state.chosen, [])[0]
+
+    def names(self, state: ChartState) -> list[str]:
+        """The series and categories, as they are drawn."""
+        return self.draw(state).names
+
+    def column(self, state: ChartState, name: str) -> str:
+        """The result's column with this name or label, in any case."""
+        variables = self._rows(state).variables
+        if name in variables:
+            return name
+        for variable in variables.values():
+            if name.casefold() in (variable.name.casefold(), variable.label.casefold()):
+                return variable.name
+        message = tr(
+            "The result has no column {name!r}. Its columns are: {columns}.",
+            name=name,
+            columns=listing(variables, most=20),
+        )
+        raise ToolError(message)
+
+    def _rows(self, state: ChartState) -> Rows:
+        """A restyle keeps the Query object, so it finds the rows that are already here."""
+        query = _query(state)
+        for known, day_first, rows in list(self._results):
+            if known is query and day_first == state.day_first:
+                return rows
+        self.source.read_dates(state.day_first)
+        rows = Rows.run(query, self.source)
+        self._results.append((query, state.day_first, rows))
+        return rows
+
+    def _some_rows(self, state: ChartState) -> Rows:
+        rows = self._rows(state)
+        if is_empty(rows):
+            raise explain_empty(_query(state), self.source)
+        return rows
+
+    def _carried_over(self, old: ChartState, new: ChartState, called: set[str]) -> ChartState:
+        """Drop the earlier choices that were about what the new query no longer has."""
+        rows = self._rows(new)
+        if is_empty(rows):
+            return new
+        new = new.but(chosen=without_lost_columns(new.chosen, rows))
+        if new.chosen.type and "set_kind" not in called:
+            try:
+                self.draw(new)
+            except Unsuitable:
+                new = new.choosing(type=None)
+        try:
+            was, now = self.spec_of(old), self.spec_of(new)
+        except NL2VizError:  # the old query may no longer run on this data
+            return new
+        for side in ("x", "y"):
+            axis = getattr(new.chosen, f"{side}_axis")
+            if getattr(was, side) == getattr(now, side):
+                continue
+            if axis == getattr(old.chosen, f"{side}_axis"):
+                new = new.choosing(**{f"{side}_axis": Axis(scale=axis.scale)})
+            lost = [
+                line
+                for line in old.chosen.reference_lines
+                if line.axis == side and line.at not in ("mean", "median", "min", "max")
+            ]
+            lines = tuple(line for line in new.chosen.reference_lines if line not in lost)
+            new = new.choosing(reference_lines=lines)
+        return new
+
+
+def _query(state: ChartState) -> Query:
+    if state.query is None:
+        raise ToolError(tr("There is no chart yet. Ask a question about the data first."))
+    return state.query

@@ -1,0 +1,78 @@
+"""From a spec and its rows to a finished figure."""
+
+from collections.abc import Callable
+
+from nl2viz_widget.charts.option.distributions import draw_box, draw_histogram
+from nl2viz_widget.charts.option.figure import Figure, one_or_all
+from nl2viz_widget.charts.option.heatmap import draw_correlations, draw_heatmap
+from nl2viz_widget.charts.option.sankey import draw_sankey
+from nl2viz_widget.charts.option.scatter import draw_scatter
+from nl2viz_widget.charts.option.series import draw_series
+from nl2viz_widget.charts.option.text import draw_number, draw_table
+from nl2viz_widget.charts.option.wholes import draw_slices, draw_treemap
+from nl2viz_widget.charts.reduce.points import Window
+from nl2viz_widget.charts.rows import Rows
+from nl2viz_widget.charts.spec import ChartSpec, Kind
+
+_DRAW: dict[Kind, Callable[[Figure], None]] = {
+    "bar": draw_series,
+    "line": draw_series,
+    "area": draw_series,
+    "combo": draw_series,
+    "scatter": draw_scatter,
+    "histogram": draw_histogram,
+    "box": draw_box,
+    "heatmap": draw_heatmap,
+    "pie": draw_slices,
+    "funnel": draw_slices,
+    "treemap": draw_treemap,
+    "sankey": draw_sankey,
+    "table": draw_table,
+    "number": draw_number,
+}
+_LEGEND_PLACES = {
+    "top": {"top": 32, "left": "center"},
+    "bottom": {"bottom": 0, "left": "center"},
+    "left": {"left": 0, "top": "middle", "orient": "vertical"},
+    "right": {"right": 0, "top": "middle", "orient": "vertical"},
+}
+
+
+def compile_figure(rows: Rows, spec: ChartSpec, notes: list[str], window: Window) -> Figure:
+    figure = Figure(rows, spec, notes, window)
+    (draw_correlations if spec.correlation else _DRAW[spec.kind])(figure)
+    option = figure.option
+    option["title"] = one_or_all(
+        [{"text": spec.title, "left": 0, "top": 0}, *option.get("title", [])]
+    )
+    option.setdefault("tooltip", {"trigger": "item"})
+    _place_legend(figure)
+    if spec.theme != "auto":
+        dark = spec.theme == "dark"
+        option |= {"darkMode": dark, "backgroundColor": "#16181d" if dark else "#ffffff"}
+    described = " ".join(filter(None, (spec.title and f"{spec.title}.", figure.caption)))
+    option["aria"] = {"enabled": True, "label": {"description": described or spec.kind}}
+    figure.hints |= {
+        "kind": spec.kind,
+        "theme": spec.theme,
+        "legend": spec.legend,
+        "labels": spec.labels,
+        "horizontal": spec.horizontal,
+        "brush": sorted(figure.spans),
+        # The zoom is kept for as long as the axes show the same things.
+        "axes": [spec.x, spec.y[:1] if spec.kind == "scatter" else None, spec.horizontal],
+    }
+    return figure
+
+
+def _place_legend(figure: Figure) -> None:
+    spec, option = figure.spec, figure.option
+    asked = spec.legend in _LEGEND_PLACES
+    if "legend" not in option:
+        names = dict.fromkeys(s["name"] for s in figure.series if "name" in s and "encode" in s)
+        option["legend"] = {"data": list(names), "show": asked and bool(names)}
+    place = _LEGEND_PLACES[spec.legend if asked else "top"]
+    option["legend"] |= {
+        "show": option["legend"].get("show", True) and spec.legend != "none",
+        **place,
+    }

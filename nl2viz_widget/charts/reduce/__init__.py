@@ -1,0 +1,1 @@
+"""Large results made small in the engine, without hiding what a reader would look for."""

@@ -1,0 +1,129 @@
+"""A chart's state, drawn on its data."""
+
+import copy
+import math
+from collections.abc import Sequence
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from nl2viz_widget.charts.encoding import resolve
+from nl2viz_widget.charts.option.compile import compile_figure
+from nl2viz_widget.charts.option.figure import Figure, Json
+from nl2viz_widget.charts.option.merge import merged
+from nl2viz_widget.charts.order import drawn_order
+from nl2viz_widget.charts.reshape import ROW_NUMBER
+from nl2viz_widget.charts.rows import Rows, tidied
+from nl2viz_widget.charts.selection import Pick, Selection, joined, matches
+from nl2viz_widget.charts.state import ChartState
+from nl2viz_widget.charts.suggestions import suggest
+from nl2viz_widget.core.errors import ToolError
+from nl2viz_widget.core.text import tr
+from nl2viz_widget.query.query import Query
+
+Ends = Sequence[float] | None
+
+
+class ChartView:
+    def __init__(self, state: ChartState, query: Query, rows: Rows) -> None:
+        self.state, self.result, self._rows = state, rows.result, rows
+        self.sql, self.description = query.sql, query.description
+        notes = [*query.notes, *rows.result.notes]
+        self.spec, drawn = resolve(rows, query, state.chosen, notes)
+        self._figure = compile_figure(drawn, self.spec, notes, {})
+        self.notes = list(dict.fromkeys(notes))
+        self.caption = self._figure.caption
+        self.suggestions = suggest(self.spec, rows, drawn)
+        self.names = list(dict.fromkeys(self._figure.names))
+
+    @property
+    def option(self) -> Json:
+        """The whole option with its data, as strict JSON. It is the caller's to change."""
+        option, _ = self._figure.whole_option(binary=False)
+        whole: Json = copy.deepcopy(merged(option, self.state.option))
+        return whole
+
+    @cached_property
+    def data(self) -> pd.DataFrame:
+        """Every row of the result, in drawn order."""
+        spec, variables = self.spec, self._rows.variables
+        frame = self.result.frame()
+        keys = [name for name in (spec.x, spec.series, spec.facet, *spec.y) if name]
+        as_given = spec.sort.by == "query" and not spec.sort.descending
+        if as_given or spec.kind == "box" or not variables.keys() >= set(keys):
+            return frame
+        order = drawn_order(self._tidy(frame, keys), variables, spec)
+        return frame if (np.diff(order) > 0).all() else frame.take(order).reset_index(drop=True)
+
+    def parts(self) -> dict[str, Any]:
+        return self._parts(self._figure)
+
+    def detail(self, x: Ends = None, y: Ends = None) -> dict[str, Any]:
+        """The parts again, with more of the rows that lie in these ranges of the axes."""
+        figure, window = self._figure, {}
+        names = (self.spec.x, self.spec.y[0] if self.spec.kind == "scatter" else None)
+        for name, ends in zip(names, (x, y), strict=True):
+            if name and ends and (variable := figure.rows[name]).is_continuous:
+                tidy = pd.to_datetime(_ends(ends), unit="ms") if variable.is_time else _ends(ends)
+                low, high = variable.numbers(pd.Series(tidy)).tolist()
+                window[name] = (low, high)
+        if window and figure.hints.get("reduced"):
+            figure = compile_figure(figure.rows, self.spec, [], window)
+        self._zoomed = figure
+        return self._parts(figure)
+
+    def select(
+        self,
+        marks: Sequence[Sequence[int]] = (),
+        x: Ends = None,
+        y: Ends = None,
+        panel: int = 0,
+        zoomed: bool = False,
+    ) -> Selection:
+        """Pick marks, each by its series and its index, or the rows within a brush's ranges.
+
+        If `zoomed`, the marks are those of the last `detail`.
+        """
+        figure = getattr(self, "_zoomed", self._figure) if zoomed else self._figure
+        try:
+            picks = [pick(at) for series, at in marks if (pick := figure.picks[series])]
+            spans = [
+                figure.spans[side](*_ends(ends)) for side, ends in (("x", x), ("y", y)) if ends
+            ]
+            if spans:
+                picks.append(
+                    {k: v for pick in (figure.panels[panel], *spans) for k, v in pick.items()}
+                )
+        except (LookupError, TypeError, ValueError, OverflowError):
+            raise ToolError(tr("That is not on the chart any more. Select again.")) from None
+        return Selection(joined(picks), self._picked)
+
+    def _picked(self, picks: Sequence[Pick]) -> pd.DataFrame:
+        if not picks:
+            return self.result.head(0).to_pandas()  # type: ignore[no-any-return]
+        names = {name for pick in picks for name in pick}
+        tidy = self._tidy(self.data, [name for name in self._rows.variables if name in names])
+        if ROW_NUMBER in names:
+            tidy[ROW_NUMBER] = np.arange(1.0, len(self.data) + 1)
+        return self.data[matches(tidy.set_axis(self.data.index), picks)]
+
+    def _tidy(self, frame: pd.DataFrame, names: Sequence[str]) -> pd.DataFrame:
+        columns = frame[list(dict.fromkeys(names))]
+        return tidied(columns, self._rows.variables.values()) if names else columns
+
+    def _parts(self, figure: Figure) -> dict[str, Any]:
+        raw = self.state.option
+        option, arrays = figure.whole_option(binary="dataset" not in raw)
+        # The browser fits the option to its width, and then lays the raw JSON over it once more.
+        hints = option["hints"] | {"raw": raw, "language": self.state.language}
+        return {"option": merged(option, raw) | {"hints": hints}, "arrays": arrays}
+
+
+def _ends(ends: Sequence[float]) -> list[float]:
+    if len(ends) != 2 or not all(
+        isinstance(end, int | float) and math.isfinite(end) for end in ends
+    ):
+        raise ToolError(tr("A range is two numbers."))
+    return sorted(map(float, ends))
