@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Any
 
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import types
@@ -11,7 +12,7 @@ from pyarrow import types
 from nl2viz_widget.sources.catalog import Column, Kind, distinct_names
 
 UNCONVERTIBLE = (pa.ArrowException, OverflowError, TypeError, ValueError)
-_UNITS_A_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
+UNITS_A_SECOND = {"s": 1.0, "ms": 1e3, "us": 1e6, "ns": 1e9}
 _SECONDS_A_DAY = 86_400
 _KINDS: dict[Kind, tuple[Any, ...]] = {
     "integer": (types.is_integer,),
@@ -48,22 +49,25 @@ def array_of(values: Any) -> pa.Array:
 
 
 def text_array(values: Iterable[Any]) -> pa.Array:
-    import pandas as pd
-
     texts = [None if pd.isna(value) is True else str(value) for value in values]
     with suppress(UnicodeError):
         return pa.array(texts, pa.string())
     return pa.array([text and text.encode(errors="replace") for text in texts], pa.string())
 
 
-def table_of(names: Sequence[str], batches: Iterable[Sequence[Sequence[Any]]]) -> pa.Table:
+def table_of(names: Sequence[str], batches: Iterable[Sequence[Any]]) -> pa.Table:
     """Batches of a driver's rows as one table."""
-    chunks = [[array_of(values) for values in zip(*rows, strict=True)] for rows in batches]
-    columns = [_joined([chunk[i] for chunk in chunks]) for i in range(len(names))]
+    chunks = []
+    for rows in batches:
+        # Some drivers are set up to give each row as a dict.
+        cells = [row.values() for row in rows] if isinstance(rows[0], dict) else rows
+        chunks.append([array_of(values) for values in zip(*cells, strict=True)])
+    columns = [joined([chunk[i] for chunk in chunks]) for i in range(len(names))]
     return pa.table(columns, names=list(names))
 
 
-def _joined(chunks: Sequence[pa.Array]) -> pa.ChunkedArray:
+def joined(chunks: Sequence[pa.Array]) -> pa.ChunkedArray:
+    """Arrays end to end, in a type that holds them all."""
     if len(chunks) < 2:
         return pa.chunked_array(chunks or [pa.nulls(0)])
     with suppress(*UNCONVERTIBLE):
@@ -79,7 +83,7 @@ def on_one_scale(values: Any) -> Any:
         return pc.local_timestamp(values)
     if types.is_duration(kind):
         ticks = values.cast(pa.int64()).cast(pa.float64(), safe=False)
-        return pc.divide(ticks, _UNITS_A_SECOND[kind.unit])
+        return pc.divide(ticks, UNITS_A_SECOND[kind.unit])
     if types.is_interval(kind):
         seconds = [
             span and (span.months * 30 + span.days) * _SECONDS_A_DAY + span.nanoseconds / 1e9
@@ -89,10 +93,17 @@ def on_one_scale(values: Any) -> Any:
     return values
 
 
+def _decoded(values: Any) -> Any:
+    kind = values.type
+    if types.is_string_view(kind.value_type):
+        values = values.cast(pa.dictionary(kind.index_type, pa.string()))
+    return values.cast(values.type.value_type)
+
+
 def plain(values: Any) -> Any:
     """The few types that callers handle: no dictionaries, decimals, zones or durations."""
     if types.is_dictionary(values.type):
-        values = values.cast(values.type.value_type)
+        values = _decoded(values)
     if types.is_decimal(values.type):
         if values.type.scale == 0:
             with suppress(pa.ArrowInvalid):

@@ -62,7 +62,8 @@ class Table:
     def reference(self) -> exp.Table:
         """The table as a query names it."""
         name = self.name.removeprefix(f"{self.schema}.") if self.schema else self.name
-        return exp.table_(name, db=self.schema, quoted=True)
+        *catalog, schema = self.schema.split(".", 1) if self.schema else [None]
+        return exp.table_(name, db=schema, catalog=next(iter(catalog), None), quoted=True)
 
 
 @dataclass(frozen=True)

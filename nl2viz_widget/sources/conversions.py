@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from sqlglot import exp
 
+from nl2viz_widget.core.errors import SourceError
 from nl2viz_widget.core.text import tr
 from nl2viz_widget.sources.catalog import Column, Table
 from nl2viz_widget.sources.dialects.template import fill
@@ -78,6 +79,15 @@ def conversions(engine: Engine, fetch: Fetch, table: Table, column: Column) -> l
 
 
 def choose(column: Column, found: list[Conversion], day_first: bool | None) -> Conversion:
+    if found[0].spelling.doubtful:
+        raise SourceError(
+            tr(
+                "{column} holds numbers such as {example}, where the mark could part thousands or "
+                "decimals. Load the file with pandas.read_csv(decimal=..., thousands=...).",
+                column=column.name,
+                example=found[0].example,
+            )
+        )
     if len(found) > 1 and day_first is None:
         raise AmbiguousDates(column.name, found[0].example or "")
     return found[0 if day_first else -1]

@@ -1,7 +1,7 @@
 """Failures of sources, and the wording of what engines report."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from nl2viz_widget.core.errors import NeedsClarification, NL2VizError, QueryError, SourceError
@@ -28,11 +28,25 @@ class TimeLimit(SourceError):
     """A query ran for longer than the settings allow."""
 
 
-def reason(error: BaseException) -> str:
+def reason(error: BaseException, secrets: Iterable[str | None] = ()) -> str:
     """The useful part of a library's message, without the echo of the SQL or a stack."""
-    text = str(getattr(error, "orig", None) or error)
+    cause = getattr(error, "orig", None) or error
+    # MySQL's drivers give a number and a sentence.
+    numbered = len(cause.args) == 2 and isinstance(cause.args[0], int)
+    text = str(cause.args[1] if numbered else cause)
+    for secret in filter(None, secrets):
+        text = text.replace(secret, "***")
     text = re.split(r"\n\s*(?:LINE \d+:|\[SQL:|JVM stacktrace|== SQL|at \w+\.)|SQLSTATE", text)[0]
     return " ".join(text.split())[:LONGEST_REASON].rstrip(".") or type(error).__name__
+
+
+def unusable_connection(error: Exception) -> SourceError:
+    return SourceError(
+        tr(
+            "The connection cannot be used: {reason}. Mend it, or pass a new one.",
+            reason=reason(error),
+        )
+    )
 
 
 @contextmanager
@@ -49,7 +63,7 @@ def as_query_errors() -> Iterator[None]:
 
 
 @contextmanager
-def as_source_errors(name: object = None) -> Iterator[None]:
+def as_source_errors(name: object = None, secrets: Iterable[str | None] = ()) -> Iterator[None]:
     try:
         yield
     except NL2VizError:
@@ -59,6 +73,6 @@ def as_source_errors(name: object = None) -> Iterator[None]:
             tr(
                 "{name} cannot be read: {reason}. Check it, and ask again.",
                 name=name or tr("The data"),
-                reason=reason(error),
+                reason=reason(error, secrets),
             )
         ) from None

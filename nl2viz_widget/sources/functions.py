@@ -4,8 +4,6 @@ from functools import cache
 
 from sqlglot import exp
 
-from nl2viz_widget.sources.engines import locked
-
 # Functions that sqlglot has no class for. One that is not listed may be anybody's, and do anything.
 _PURE = """
     abs acos adddate age array_length array_to_string asin atan atan2 bool_and bool_or btrim
@@ -16,7 +14,7 @@ _PURE = """
     json_length json_type json_unquote json_valid json_value jsonb_array_length jsonb_typeof
     jsonb_extract_path_text julianday justify_days justify_hours justify_interval lcm log2 make_date
     make_interval make_time make_timestamp makedate microsecond mid minute mod monthname nanvl now
-    num_nonnulls num_nulls octet_length percentile period_diff pi printf quarter radians regexp_match
+    num_nonnulls num_nulls octet_length percentile period_diff pi printf radians regexp_match
     regexp_substr round scale sec_to_time second sign sin statement_timestamp std strcmp strftime
     string_to_array strpos subdate substr tan time time_format time_to_sec timediff timestamp
     timestampadd timestampdiff timezone to_char to_date to_days to_number to_seconds to_timestamp
@@ -30,9 +28,11 @@ _PRYING = ("current_", "get", "pg_", "has_", "json_serialize", "json_deserialize
 _FILLING = frozenset({"range", "repeat", "list_resize", "array_resize", "bar", "bitstring"})
 
 _REFUSED = (
-    exp.ReadCSV, exp.ReadParquet, exp.NextValueFor, exp.Repeat, exp.Space, exp.GenerateSeries,
-    exp.GenerateDateArray, exp.GenerateTimestampArray,
+    exp.ReadCSV, exp.ReadParquet, exp.NextValueFor, exp.Repeat, exp.Space, exp.Secret, exp.ToFile,
+    exp.DynamicIdentifier, exp.Predict,
 )  # fmt: skip
+# Generators of series, and a warehouse's calls to models.
+_REFUSED_FAMILIES = ("Generat", "ExplodingGenerat", "AI", "ML")
 LONGEST_PADDING = 1000
 
 
@@ -43,21 +43,20 @@ def is_pure(function: exp.Func, dialect: str) -> bool:
         width = function.expression
         return bool(width.is_int and width.to_py() <= LONGEST_PADDING)
     if not isinstance(function, exp.Anonymous | exp.AnonymousAggFunc):
-        return not isinstance(function, _REFUSED)
+        family = type(function).__name__.startswith(_REFUSED_FAMILIES)
+        return not (family or isinstance(function, _REFUSED))
     name = function.name.lower()
     return name in PURE or (dialect == "duckdb" and name in _pure_in_duckdb())
 
 
 @cache
 def _pure_in_duckdb() -> frozenset[str]:
-    listed = (
-        locked.shared()
-        .cursor()
-        .execute(
-            """SELECT function_name FROM duckdb_functions()
+    import duckdb
+
+    listed = duckdb.connect().execute(
+        """SELECT function_name FROM duckdb_functions()
         WHERE function_type IN ('scalar', 'aggregate', 'macro', 'window')
         GROUP BY 1 HAVING NOT bool_or(coalesce(has_side_effects, false))"""
-        )
     )
     return (
         frozenset(name for (name,) in listed.fetchall() if not name.startswith(_PRYING)) - _FILLING

@@ -64,6 +64,17 @@ def point_at(node: exp.Table, table: Table) -> exp.Table:
     return node
 
 
+def with_tables(query: exp.Query, places: Mapping[str, exp.Expr]) -> exp.Query:
+    """The query, reading some of its tables from other places: a scan, or another name."""
+    query = query.copy() if places else query
+    for node in query.find_all(exp.Table):
+        if place := places.get(table_read(node) or ""):
+            node.set("this", place.copy())
+            node.set("db", None)
+            node.set("catalog", None)
+    return query
+
+
 def _parse(sql: str, dialect: Dialect) -> exp.Query:
     if not isinstance(sql, str):
         raise QueryError(tr("The SQL must be text, not {type}.", type=type(sql).__name__))
@@ -145,6 +156,8 @@ def _resolve(node: exp.Table, tables: Mapping[str, Table]) -> None:
     table = _find(name, tables)
     if not table and node.db.lower() in ("main", "temp", "public") and not node.catalog:
         table = _find(node.name, tables)
+    if not table and name == "df" and len(tables) == 1:
+        (table,) = tables.values()
     if not (named and table):
         raise UnsafeQuery(
             tr(

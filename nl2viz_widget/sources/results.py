@@ -179,6 +179,9 @@ def _columns(rows: pa.Table, statement: Statement) -> list[Column]:
             column = column_of(name, pa.bool_())
         elif column.is_temporal and len(zones) == 1:
             column = replace(column, zone=column.zone or next(iter(zones)))
+        pivoted = statement.query.find(exp.Pivot) and name.lower() not in reads
+        if pivoted or (name.lower() in reads and reads[name.lower()].named_by_data):
+            column = replace(column, named_by_data=True)
         columns.append(column)
     return columns
 

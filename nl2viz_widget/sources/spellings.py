@@ -2,7 +2,7 @@
 
 import datetime as dt
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
@@ -27,9 +27,11 @@ OFFSET = r" ?(Z|UTC|[-+]\d\d(:?\d\d)?)$"
 ISO_TIME = rf"{ISO_DATE}[T ]\d\d:\d\d(:\d\d(\.\d+)?)?"
 
 _ISO = re.compile(f"{ISO_DATE}|(?P<time>{ISO_TIME})(?P<offset>{OFFSET})?")
+_DIGIT = re.compile(r"\d")
+_MAYBE_NUMBER = re.compile(rf"([-+\d.,eE]|{NEGATIVE}|{DECORATION})+")
 _UNIT = re.compile(f"{_CURRENCY}|%")
 # Leading zeros, and more digits than an integer holds, mark a code and not a quantity.
-_CODE = re.compile(r"0\d.*|\+?\d{19,}|\+\d{9,}")
+_CODE = re.compile(r"^(0\d.*|\d{19,}|\+\d{9,})$", re.MULTILINE)
 _CODE_NAME = re.compile(
     r"(?i:(^|[^a-z])(id|code|zip|zipcode|postcode|postal|phone|telephone|fax|isbn|ssn|sku)$"
     r"|phone|邮编|电话|郵便番号|電話)|[a-z](Id|ID|Code)$"
@@ -44,7 +46,7 @@ _OTHER_DAYS = [
 _MONTHS = ["%Y-%m", "%Y/%m", "%m/%Y", "%b %Y", "%B %Y", "%b-%Y", "%Y年%m月"]
 _CLOCKS = ["", " %H:%M", " %H:%M:%S", " %H:%M:%S.%f", " %I:%M %p", " %I:%M:%S %p"]
 _MAYBE_DATE = re.compile(
-    r"(\w+, )?(\d{1,4}|[A-Za-z]{3,9})[-/. 年](\d{1,4}|[A-Za-z]{3,9})\b.{0,26}|\d{4}年.{2,20}"
+    r"(\w+, )?(\d{1,4}|[A-Za-z]{3,9})[-/. 年](\d{1,4}|[A-Za-z]{3,9})\b.{0,34}|\d{4}年.{2,20}"
 )
 # Version numbers, and seasons such as 2001-02, only look like dates.
 _VERSION = re.compile(r"\d\.\d+\.\d\d?|\d+\.\d\.\d\d?")
@@ -52,7 +54,9 @@ _VERSION = re.compile(r"\d\.\d+\.\d\d?|\d+\.\d\.\d\d?")
 
 def number_pattern(comma: bool) -> str:
     group, point = (r"\.", ",") if comma else (",", r"\.")
-    whole = rf"\d{{1,3}}(({group}|['’]|{_SPACE})\d{{3}})+|\d{{1,2}}({group}\d\d)+{group}\d{{3}}|\d+"
+    thousands = rf"[1-9]\d{{0,2}}(({group}|['’]|{_SPACE})\d{{3}})+"
+    lakhs = rf"[1-9]\d?({group}\d\d)+{group}\d{{3}}"
+    whole = rf"{thousands}|{lakhs}|\d+"
     digits = rf"(({whole})({point}\d*)?|{point}\d+)([eE][-+]\d+|e\d\d?)?"
     amount = f"(({_CURRENCY}){_SPACE}?)?[-−]?{digits}({_SPACE}?({_CURRENCY}|%))?"
     return rf"[-+−]?{amount}|\({amount}\)"
@@ -69,6 +73,8 @@ class Spelling:
     utc: bool = False
     # The sample held real numbers. The spelling is for any text that turns up in later rows.
     native: bool = False
+    # Nothing tells whether the mark in 1.234 parts thousands or decimals.
+    doubtful: bool = False
 
     @property
     def is_number(self) -> bool:
@@ -109,34 +115,50 @@ class Spelling:
         return moment.astimezone(dt.UTC).replace(tzinfo=None)
 
 
-def spelling_of(name: str, counts: Mapping[str, int], comma: bool = False) -> Spelling | None:
+def is_plainly_text(first: Iterable[str]) -> bool:
+    """Whether a column's first values already rule out numbers and dates."""
+    words = 0
+    for value in first:
+        text = value.strip(PADDING)
+        if not _DIGIT.search(text):
+            words += text.lower() not in MISSING
+        elif not (_MAYBE_NUMBER.fullmatch(text) or _MAYBE_DATE.fullmatch(text)):
+            return True
+        if words > 3:
+            return True
+    return False
+
+
+def spelling_of(
+    name: str, counts: Mapping[str, int], comma: bool | None = False
+) -> Spelling | None:
     """How a column with these values spells numbers or dates, if it does.
 
-    `comma` says which decimal mark to assume where both would fit, as in 1,234.
+    `comma` says which decimal mark to assume where both would fit, as in 1,234; `None` if unknown.
     """
     texts, strays = [], 0
     allowed = STRAY_SHARE * sum(counts.values())
     for value, count in counts.items():
         if (text := value.strip(PADDING)).lower() in MISSING:
             continue
-        if re.search(r"\d", text):
+        if _DIGIT.search(text):
             texts.append(text)
         elif (strays := strays + count) > allowed:
             return None
     return _number_spelling(name, texts, comma) or _date_spelling(texts) if texts else None
 
 
-def _number_spelling(name: str, texts: Collection[str], comma: bool) -> Spelling | None:
-    for mark in (comma, not comma):
-        if all(map(re.compile(number_pattern(mark)).fullmatch, texts)):
-            joined = "\n".join(texts)
-            if any(map(_CODE.fullmatch, texts)) or len(set(_UNIT.findall(joined))) > 1:
-                return None
-            if _CODE_NAME.search(name):
-                return None
-            fractional = re.search(r",|\d[eE][-+\d]" if mark else r"\.|\d[eE][-+\d]", joined)
-            return Spelling("float" if fractional else "integer", comma=mark)
-    return None
+def _number_spelling(name: str, texts: Collection[str], comma: bool | None) -> Spelling | None:
+    marks = (bool(comma), not comma)
+    fitting = (m for m in marks if all(map(re.compile(number_pattern(m)).fullmatch, texts)))
+    if (mark := next(fitting, None)) is None:
+        return None
+    joined = "\n".join(texts)
+    if _CODE_NAME.search(name) or _CODE.search(joined) or len(set(_UNIT.findall(joined))) > 1:
+        return None
+    fractional = re.search(r",|\d[eE][-+\d]" if mark else r"\.|\d[eE][-+\d]", joined)
+    doubtful = comma is None and bool(re.search("[.,]", joined)) and any(fitting)
+    return Spelling("float" if fractional else "integer", comma=mark, doubtful=doubtful)
 
 
 def _date_spelling(texts: Collection[str]) -> Spelling | None:

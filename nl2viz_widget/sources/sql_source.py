@@ -13,6 +13,7 @@ from nl2viz_widget.core.values import Scalar
 from nl2viz_widget.sources import binding
 from nl2viz_widget.sources.catalog import Column, ForeignKey, Profile, StoredValue, Table
 from nl2viz_widget.sources.conversions import choose, conversions
+from nl2viz_widget.sources.cross_joins import check_cross_joins
 from nl2viz_widget.sources.dialects.translate import readable, translate
 from nl2viz_widget.sources.engines.engine import Engine, Fetch
 from nl2viz_widget.sources.errors import as_query_errors, as_source_errors
@@ -143,6 +144,7 @@ class SqlSource(Source):
     def _prepare(self, query: exp.Query, params: Mapping[str, Scalar]) -> Statement:
         tables = self.tables
         with as_query_errors():
+            check_cross_joins(query, lambda name: self._engine.size(tables[name]))
             reads = binding.columns_read(query, tables)
             read = [column for columns in reads.values() for column in columns]
             zone = next((column.zone for column in read if column.zone), None)

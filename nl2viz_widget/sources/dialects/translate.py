@@ -6,6 +6,7 @@ from sqlglot import ErrorLevel, exp
 
 from nl2viz_widget.sources.catalog import Kind
 from nl2viz_widget.sources.dialects.names import quote_names
+from nl2viz_widget.sources.dialects.portable import make_portable, order_nulls_by_key
 from nl2viz_widget.sources.dialects.ranked import emulate_aggregates
 from nl2viz_widget.sources.dialects.rules import RULES
 from nl2viz_widget.sources.dialects.template import fill, put
@@ -33,8 +34,7 @@ def translate(query: exp.Query, dialect: str, kinds: Mapping[str, Kind]) -> exp.
     """`kinds` tells, by name, what the columns are that the query may read."""
     query = query.copy()
     if dialect != "duckdb":
-        for node in list(query.find_all(exp.Filter, exp.CountIf)):
-            _filter_by_case(node)
+        make_portable(query)
         emulate_aggregates(query, dialect)
     rewriter = _Rewriter(dialect, kinds)
     # What a node is must be seen before its operands are rewritten.
@@ -44,6 +44,8 @@ def translate(query: exp.Query, dialect: str, kinds: Mapping[str, Kind]) -> exp.
             _compare_as_times(node)
         else:
             rewriter.rewrite(node)
+    if dialect == "mysql":
+        order_nulls_by_key(query)
     quote_names(query, dialect)
     return query
 
@@ -106,7 +108,8 @@ class _Rewriter:
     def _cast(self, node: exp.Cast) -> Operation | None:
         if node.is_type("timestamp", "timestampntz", "datetime"):
             return "to timestamp", node.this, None
-        if node.is_type(*exp.DataType.INTEGER_TYPES) and self._kind(node.this) == "float":
+        is_whole = isinstance(node.this, exp.Cast) or self._kind(node.this) not in ("float", None)
+        if node.is_type(*exp.DataType.INTEGER_TYPES) and not is_whole:
             return "to integer", node.this, None
         return None
 
@@ -158,18 +161,3 @@ class _Rewriter:
 def _compare_as_times(test: exp.Expr) -> None:
     for operand in list(test.iter_expressions()):
         operand.replace(exp.Anonymous(this="JULIANDAY", expressions=[operand.copy()]))
-
-
-def _filter_by_case(node: exp.Expr) -> None:
-    """`FILTER (WHERE ...)` and `count_if`, in the form that every engine has."""
-    if isinstance(node, exp.CountIf):
-        node.replace(exp.Count(this=exp.case().when(node.this, exp.convert(1))))
-    elif isinstance(node, exp.Filter):
-        aggregate, condition = node.this, node.expression.this
-        value = aggregate.this
-        value = value.expressions[0] if isinstance(value, exp.Distinct) else value
-        if value is None or isinstance(value, exp.Star):
-            aggregate.set("this", exp.case().when(condition, exp.convert(1)))
-        else:
-            value.replace(exp.case().when(condition, value))
-        node.replace(aggregate)

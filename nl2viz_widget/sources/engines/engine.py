@@ -18,8 +18,10 @@ from nl2viz_widget.core.work import RESEND_STOP_SECONDS, check_stop, on_stop
 from nl2viz_widget.sources.arrow import SQL_TYPES, counts_of, kind_of, plain, table_of
 from nl2viz_widget.sources.catalog import Column, ForeignKey, Table
 from nl2viz_widget.sources.dialects.reading import read_in_duckdb
+from nl2viz_widget.sources.dialects.template import fill
 from nl2viz_widget.sources.errors import TimeLimit
-from nl2viz_widget.sources.spellings import Spelling, spelling_of
+from nl2viz_widget.sources.guard import point_at
+from nl2viz_widget.sources.spellings import Spelling, is_plainly_text, spelling_of
 
 Fetch = Callable[[exp.Query], pa.Table]
 # The columns that a query reads, by table.
@@ -61,15 +63,19 @@ class Engine(ABC):
         """A way to query these columns; as they are now, where the engine can keep them so."""
         return self.fetch
 
+    def size(self, table: Table) -> int | None:
+        """The number of rows, where it costs nothing to know."""
+        return None
+
     def sample(self, table: Table, columns: Sequence[str], rows: int) -> pa.Table:
         """Up to `rows` rows, as they are stored."""
-        names = [exp.column(name, quoted=True) for name in columns]
-        query = exp.Select(expressions=names).from_(table.reference(), copy=False)
-        return self.fetch(query.limit(exp.convert(rows), copy=False))
+        return self.fetch(first_rows(table, columns, rows))
 
     def stored(self, table: Table, column: Column) -> exp.Expr | None:
         """What to select in place of a column that needs adapting, other than by its spelling."""
-        return None
+        if column.kind != "duration":
+            return None
+        return fill("EXTRACT(EPOCH FROM :x)", x=exp.column(column.name, quoted=True))
 
     def misfits(self, column: Column) -> exp.Expr:
         """Picks the rows whose value has to be read by the column's spelling."""
@@ -82,12 +88,17 @@ class Engine(ABC):
         return query.sql(self.dialect, comments=False, unsupported_level=ErrorLevel.IGNORE)
 
 
+def first_rows(table: Table, columns: Sequence[str], rows: int) -> exp.Select:
+    names = [exp.column(name, quoted=True) for name in columns]
+    query = exp.Select(expressions=names).from_(point_at(table.reference(), table), copy=False)
+    return query.limit(exp.convert(rows), copy=False)
+
+
 def with_spelling(
-    column: Column, first: Sequence[Any], sample: Callable[[], Any], comma: bool = False
+    column: Column, first: Sequence[Any], sample: Callable[[], Any], comma: bool | None = False
 ) -> Column:
     """A text column as the numbers or dates that it holds, judged by its first values and more."""
-    texts = [str(value) for value in first if value is not None]
-    if sum(len(text) > 3 and not any(map(str.isdigit, text)) for text in texts) > 25:
+    if is_plainly_text(str(value) for value in first if value is not None):
         return column
     values = plain(sample())
     if kind_of(values.type) != "text":

@@ -1,45 +1,59 @@
 """Frames and files, queried in this process by the locked DuckDB."""
 
 from collections.abc import Hashable, Mapping, Sequence
-from functools import cached_property
-from typing import TYPE_CHECKING
 
 import pyarrow as pa
+from duckdb import DuckDBPyConnection
 from sqlglot import exp
 
+from nl2viz_widget.core.errors import SourceError
+from nl2viz_widget.core.text import tr
 from nl2viz_widget.sources.catalog import Column, Table, distinct_names
 from nl2viz_widget.sources.engines import locked
 from nl2viz_widget.sources.engines.engine import Engine, Fetch, Reads, Schema
-from nl2viz_widget.sources.tables.table import LocalTable
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
+from nl2viz_widget.sources.errors import as_source_errors
+from nl2viz_widget.sources.guard import with_tables
+from nl2viz_widget.sources.tables.table import Input, LocalTable
 
 
 class LocalEngine(Engine):
     dialect = "duckdb"
     sample_rows = 20_000
 
-    def __init__(self, tables: Mapping[str, LocalTable]) -> None:
-        self._tables = dict(zip(distinct_names(tables), tables.values(), strict=True))
-
-    @cached_property
-    def _database(self) -> "DuckDBPyConnection":
-        files = [file for table in self._tables.values() for file in table.scanned_files]
-        return locked.connect(readable=files) if files else locked.shared()
+    def __init__(self, inputs: Mapping[str, Input]) -> None:
+        """An input under the empty name gives its tables their own names."""
+        self._inputs = inputs
+        self._loaded: dict[str, tuple[Hashable | None, Mapping[str, LocalTable]]] = {}
+        self._tables: dict[str, LocalTable] = {}
+        self._databases: dict[tuple[str, ...], DuckDBPyConnection] = {}
 
     def version(self) -> Hashable | None:
-        versions = tuple(table.version() for table in self._tables.values())
+        versions = tuple(one.version() for one in self._inputs.values())
         return None if None in versions else versions
 
     def schema(self) -> Schema:
-        return Schema({name: table.describe(name) for name, table in self._tables.items()})
+        found = [pair for name in self._inputs for pair in self._load(name)]
+        names = distinct_names(name for name, _ in found)
+        self._tables = {name: table for name, (_, table) in zip(names, found, strict=True)}
+        tables, failures = {}, []
+        for name, table in self._tables.items():
+            try:
+                tables[name] = _described(name, table)
+            except SourceError as failure:
+                failures.append(failure)
+        # Among all the frames of a notebook, an odd one must not spoil the others.
+        if failures and not tables:
+            raise failures[0]
+        return Schema(tables)
+
+    def size(self, table: Table) -> int:
+        return self._tables[table.name].size()
 
     def sample(self, table: Table, columns: Sequence[str], rows: int) -> pa.Table:
         return self._tables[table.name].sample(columns, rows)
 
     def stored(self, table: Table, column: Column) -> exp.Expr | None:
-        return self._tables[table.name].stored(column)
+        return self._tables[table.name].stored(column.name)
 
     def fetch(self, query: exp.Query) -> pa.Table:
         return self.snapshot({})(query)
@@ -49,15 +63,29 @@ class LocalEngine(Engine):
             name: self._tables[name].hold([column.name for column in columns])
             for name, columns in reads.items()
         }
+        files = tuple(file for name in sorted(reads) for file in self._tables[name].scanned_files)
+        if files and files not in self._databases:
+            self._databases = {files: locked.connect(readable=files)}
+        database = self._databases.get(files)
 
         def fetch(query: exp.Query) -> pa.Table:
-            scans = {name: h.scan for name, h in held.items() if h.scan}
-            if scans:
-                query = query.copy()
-                for node in query.find_all(exp.Table):
-                    if scan := scans.get(node.meta.get("table", "")):
-                        node.set("this", scan.copy())
-            tables = {name: h.rows for name, h in held.items() if not h.scan}
-            return locked.query_tables(self.sql(query), tables, self._database)
+            scans = {name: one.scan for name, one in held.items() if one.scan}
+            tables = {name: one.rows for name, one in held.items() if not one.scan}
+            return locked.query_tables(self.sql(with_tables(query, scans)), tables, database)
 
         return fetch
+
+    def _load(self, name: str) -> list[tuple[str, LocalTable]]:
+        version = self._inputs[name].version()
+        if version is None or self._loaded.get(name, (None,))[0] != version:
+            self._loaded[name] = version, self._inputs[name].tables()
+        tables = self._loaded[name][1]
+        return [(name or own if len(tables) == 1 else own, t) for own, t in tables.items()]
+
+
+def _described(name: str, table: LocalTable) -> Table:
+    with as_source_errors(name):
+        described = table.describe(name)
+    if not described.columns:
+        raise SourceError(tr("{name} has no columns. Pass a table that holds data.", name=name))
+    return described

@@ -2,31 +2,28 @@
 
 from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import TYPE_CHECKING
 
+import duckdb
 import pyarrow as pa
+from duckdb import DuckDBPyConnection
 
 from nl2viz_widget.core.errors import QueryError
 from nl2viz_widget.core.text import tr
 from nl2viz_widget.sources.engines.engine import time_limited
-
-if TYPE_CHECKING:
-    from duckdb import DuckDBPyConnection
 
 MEMORY_LIMIT = "4GB"
 # DuckDB gives each batch of an Arrow table to one thread.
 ROWS_A_THREAD = 122_880
 
 
-def connect(database: str = ":memory:", readable: Sequence[str] = ()) -> "DuckDBPyConnection":
-    import duckdb
-
+def connect(database: str = ":memory:", readable: Sequence[str] = ()) -> DuckDBPyConnection:
     connection = duckdb.connect(
         config={
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
             "python_enable_replacements": False,
             "temp_directory": "",
+            "enable_external_file_cache": False,
             "memory_limit": MEMORY_LIMIT,
         },
     )
@@ -43,13 +40,13 @@ def connect(database: str = ":memory:", readable: Sequence[str] = ()) -> "DuckDB
 
 
 @cache
-def shared() -> "DuckDBPyConnection":
+def shared() -> DuckDBPyConnection:
     """Starting a database is slow. It holds no data: each query registers its own on a cursor."""
     return connect()
 
 
 def query_tables(
-    sql: str, tables: Mapping[str, pa.Table], database: "DuckDBPyConnection | None" = None
+    sql: str, tables: Mapping[str, pa.Table], database: DuckDBPyConnection | None = None
 ) -> pa.Table:
     with (database or shared()).cursor() as cursor:
         for name, table in tables.items():
@@ -58,9 +55,7 @@ def query_tables(
         return execute(cursor, sql)
 
 
-def execute(connection: "DuckDBPyConnection", sql: str) -> pa.Table:
-    import duckdb
-
+def execute(connection: DuckDBPyConnection, sql: str) -> pa.Table:
     try:
         with time_limited(connection.interrupt):
             return connection.sql(sql).to_arrow_table()

@@ -17,7 +17,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from sqlglot import exp
 
-from nl2viz_widget.core.errors import SourceError, Stopped
+from nl2viz_widget.core.errors import Stopped
 from nl2viz_widget.core.text import tr
 from nl2viz_widget.core.work import Mailbox
 from nl2viz_widget.sources.arrow import kind_of, text_array
@@ -32,7 +32,7 @@ from nl2viz_widget.sources.engines.engine import (
     time_limited,
     with_spelling,
 )
-from nl2viz_widget.sources.errors import reason
+from nl2viz_widget.sources.errors import unusable_connection
 from nl2viz_widget.sources.spellings import ISO_DATE, Spelling
 
 T = TypeVar("T")
@@ -87,8 +87,7 @@ class SqliteEngine(Engine):
     def misfits(self, column: Column) -> exp.Expr:
         templates = {
             "date": ":x IS NOT DATE(:x)",
-            "datetime": "NOT :x IS NULL AND (DATETIME(:x) IS NULL OR SUBSTR(:x, 1, 19) <> DATETIME(:x) "
-            "OR SUBSTR(:x, 20) GLOB '*[^.0-9]*')",
+            "datetime": "SUBSTR(:x, 1, 19) IS NOT DATETIME(:x) OR SUBSTR(:x, 20) GLOB '*[^.0-9]*'",
         }
         template = templates.get(column.kind, "TYPEOF(:x) IN ('text', 'blob')")
         return fill(template, "sqlite", x=exp.column(column.name, quoted=True))
@@ -110,12 +109,7 @@ class SqliteEngine(Engine):
         try:
             return self._mailbox.call(run) if self._mailbox else run()
         except sqlite3.ProgrammingError as error:
-            raise SourceError(
-                tr(
-                    "The connection cannot be used: {reason}. Connect again, and pass the new one.",
-                    reason=reason(error),
-                )
-            ) from None
+            raise unusable_connection(error) from None
 
     def _select(
         self, cursor: sqlite3.Cursor, table: Table, columns: Sequence[str], rows: int
@@ -244,7 +238,7 @@ def _typed_column(column: Column, first: list[Any], sample: Callable[[], list[An
 
 @cache
 def _spelling(how: str) -> Spelling:
-    kind, comma, formats, utc, _ = json.loads(how)
+    kind, comma, formats, utc, *_ = json.loads(how)
     return Spelling(kind, comma, tuple(formats), utc)
 
 

@@ -1,1 +1,1 @@
-"""Frames and files, as tables that the local engine can read."""
+"""Frames, Arrow tables and Parquet files, as tables that the local engine can read."""

@@ -2,6 +2,7 @@
 
 import datetime as dt
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from enum import Enum
 from pathlib import PurePath
 from typing import Any
@@ -9,10 +10,8 @@ from uuid import UUID
 
 import pandas as pd
 import pyarrow as pa
-from pandas.api.types import infer_dtype
+from pandas.api.types import infer_dtype, is_object_dtype
 
-from nl2viz_widget.core.errors import SourceError
-from nl2viz_widget.core.text import tr
 from nl2viz_widget.sources.arrow import SQL_TYPES, array_of, column_of, text_array
 from nl2viz_widget.sources.catalog import Column, Kind, Table, distinct_names
 from nl2viz_widget.sources.engines.engine import PEEK_ROWS, with_spelling
@@ -38,11 +37,9 @@ class PandasTable(LocalTable):
     def describe(self, name: str) -> Table:
         frame = self._frame()
         labels = _labels(frame)
-        if not labels:
-            raise SourceError(tr("{name} has no columns. Pass a table that holds data.", name=name))
         self._places = {name: i for i, name in enumerate(distinct_names(labels))}
         dtypes = [*frame.dtypes, *[None] * (len(labels) - frame.shape[1])]
-        columns = []
+        columns, pivoted = [], any(name is not None for name in frame.columns.names)
         for (column, place), dtype in zip(self._places.items(), dtypes, strict=True):
             kind = _kind_by_dtype(dtype)
             found = (
@@ -50,9 +47,14 @@ class PandasTable(LocalTable):
                 if kind
                 else _describe(column, _series(frame, place))
             )
+            if pivoted and place < frame.shape[1]:
+                found = replace(found, named_by_data=True)
             columns.append(renamed(found, labels[place]))
         # The index comes first, as it is shown.
         return Table(name, (*columns[frame.shape[1] :], *columns[: frame.shape[1]]))
+
+    def size(self) -> int:
+        return len(self._data)
 
     def sample(self, columns: Sequence[str], rows: int) -> pa.Table:
         frame = self._frame()
@@ -65,7 +67,7 @@ class PandasTable(LocalTable):
         series = [_series(frame, self._places[name]) for name in columns]
         if not _copies_on_write():
             # Arrow shares the memory of plain arrays. Objects are copied by the conversion.
-            series = [values if values.dtype == object else values.copy() for values in series]
+            series = [values if is_object_dtype(values) else values.copy() for values in series]
         arrays = [_to_arrow(values) for values in series] or [pa.nulls(len(frame))]
         return Held(pa.table(arrays, names=list(columns) or ["row"]), owners=series)
 
@@ -135,9 +137,9 @@ def _describe(name: str, values: "pd.Series[Any]") -> Column:
             return Column(name, "text", SQL_TYPES["text"], order=order)
         return _describe(name, categories)
     first = values.array[:PEEK_ROWS].tolist()
-    if dtype == object and not any(isinstance(value, str) for value in first):
+    if is_object_dtype(dtype) and not any(isinstance(value, str) for value in first):
         column = _describe_objects(name, values)
-    elif dtype == object or isinstance(dtype, pd.StringDtype):
+    elif is_object_dtype(dtype) or isinstance(dtype, pd.StringDtype):
         column = Column(name, "text", SQL_TYPES["text"])
     else:
         column = column_of(name, _raw_arrow(values.iloc[:0]).type)
@@ -195,7 +197,7 @@ def _raw_arrow(values: "pd.Series[Any]") -> pa.Array:
         return pa.array(values.dt.start_time)
     if isinstance(dtype, pd.IntervalDtype):
         return text_array(values)
-    if dtype == object:
+    if is_object_dtype(dtype):
         held = infer_dtype(values.iloc[:PEEK_ROWS], skipna=True)
         if held in ("period", "interval"):
             return text_array(values)

@@ -1,7 +1,7 @@
 """What the local engine needs of a frame or a file."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -13,7 +13,7 @@ from pyarrow import types
 from sqlglot import exp
 
 from nl2viz_widget.core.text import tr
-from nl2viz_widget.sources.arrow import on_one_scale
+from nl2viz_widget.sources.arrow import kind_of, on_one_scale
 from nl2viz_widget.sources.catalog import Column, Table
 
 # The rows from which a text column's spelling is judged.
@@ -30,12 +30,25 @@ class Held:
     owners: object = None
 
 
-class LocalTable(ABC):
-    # The files that DuckDB itself must be allowed to read.
-    scanned_files: Sequence[str] = ()
+class Input(ABC):
+    """One thing that the user named. It may hold several tables, as a workbook does."""
 
     def version(self) -> Hashable | None:
         return None
+
+    @abstractmethod
+    def tables(self) -> Mapping[str, "LocalTable"]: ...
+
+
+class LocalTable(Input):
+    # The files that DuckDB itself must be allowed to read.
+    scanned_files: Sequence[str] = ()
+
+    def tables(self) -> Mapping[str, "LocalTable"]:
+        return {"df": self}
+
+    @abstractmethod
+    def size(self) -> int: ...
 
     @abstractmethod
     def describe(self, name: str) -> Table: ...
@@ -46,7 +59,8 @@ class LocalTable(ABC):
     @abstractmethod
     def hold(self, columns: Sequence[str]) -> Held: ...
 
-    def stored(self, column: Column) -> exp.Expr | None:
+    def stored(self, name: str) -> exp.Expr | None:
+        """What to select in place of a column that the scan does not give as it should be."""
         return None
 
 
@@ -63,9 +77,7 @@ def spread(total: int, rows: int) -> npt.NDArray[np.int64]:
 def for_duckdb(values: pa.Array) -> pa.Array:
     """An array on which SQL gives the answers that pandas would."""
     kind = values.type
-    if types.is_dictionary(kind) and not types.is_string(kind.value_type):
-        if types.is_large_string(kind.value_type) or types.is_string_view(kind.value_type):
-            return values
+    if types.is_dictionary(kind) and kind_of(kind) != "text":
         return for_duckdb(values.cast(kind.value_type))
     # Narrow numbers would overflow or lose digits in arithmetic.
     if types.is_integer(kind) and kind.bit_width < 64:

@@ -1,0 +1,97 @@
+"""Polars frames, Arrow tables and loaded files."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import pyarrow as pa
+
+from nl2viz_widget.sources.arrow import column_of
+from nl2viz_widget.sources.catalog import Column, Note, Table, distinct_names
+from nl2viz_widget.sources.engines.engine import PEEK_ROWS, with_spelling
+from nl2viz_widget.sources.tables.table import (
+    SPELLING_ROWS,
+    Held,
+    LocalTable,
+    for_duckdb,
+    renamed,
+    spread,
+)
+
+
+class ArrowTable(LocalTable):
+    def __init__(self, rows: pa.Table, notes: Sequence[Note] = (), comma: bool | None = False):
+        """`comma` tells whether decimal commas are to be expected; `None` if it is unknown."""
+        self.rows, self.notes, self.comma = rows, tuple(notes), comma
+
+    def version(self) -> int | None:
+        return 0
+
+    def describe(self, name: str) -> Table:
+        labels = self.rows.column_names
+        names = distinct_names(labels)
+        self._places = {name: place for place, name in enumerate(names)}
+        described = (
+            describe_array(n, v, self.comma) for n, v in zip(names, self.rows.columns, strict=True)
+        )
+        return Table(name, tuple(map(renamed, described, labels)), notes=self.notes)
+
+    def size(self) -> int:
+        return int(self.rows.num_rows)
+
+    def sample(self, columns: Sequence[str], rows: int) -> pa.Table:
+        return pa.table(
+            [for_duckdb(_thinned(self._column(c), rows)) for c in columns], list(columns)
+        )
+
+    def hold(self, columns: Sequence[str]) -> Held:
+        arrays = [for_duckdb(self._column(name)) for name in columns] or [pa.nulls(self.size())]
+        return Held(pa.table(arrays, names=list(columns) or ["row"]))
+
+    def _column(self, name: str) -> pa.ChunkedArray:
+        return self.rows.column(self._places[name])
+
+
+class PolarsTable(ArrowTable):
+    """A Polars frame can change in place, so its columns are taken anew each time."""
+
+    def __init__(self, frame: Any) -> None:
+        super().__init__(None)
+        self._frame = frame.to_frame(frame.name or "value") if hasattr(frame, "name") else frame
+
+    def version(self) -> None:
+        return None
+
+    def describe(self, name: str) -> Table:
+        if hasattr(self._frame, "collect"):
+            self._frame = self._frame.collect()
+        self.rows = pa.table(self._frame)
+        return super().describe(name)
+
+    def size(self) -> int:
+        return len(self._frame)
+
+    def _column(self, name: str) -> pa.ChunkedArray:
+        return pa.table(self._frame[:, [self._places[name]]]).column(0)
+
+
+def describe_array(name: str, values: pa.ChunkedArray, comma: bool | None = False) -> Column:
+    column = column_of(name, values.type)
+    if column.kind != "text":
+        return column
+    if pa.types.is_dictionary(values.type) and values.type.ordered and values.num_chunks:
+        labels = (label for chunk in values.chunks for label in chunk.dictionary.to_pylist())
+        return replace(column, order=tuple(dict.fromkeys(labels)))
+    first = values[:PEEK_ROWS].to_pylist()
+    return with_spelling(column, first, lambda: _thinned(values, SPELLING_ROWS), comma)
+
+
+def _thinned(values: pa.ChunkedArray, rows: int) -> pa.ChunkedArray:
+    if len(values) <= rows:
+        return values
+    # `take` would join all the chunks first, and has no kernel for some types.
+    runs = 50
+    length = -(-rows // runs)
+    starts = spread(len(values) // length, runs) * length
+    starts[-1] = len(values) - length
+    return pa.chunked_array([c for s in starts for c in values[s : s + length].chunks], values.type)
