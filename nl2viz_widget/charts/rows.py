@@ -71,11 +71,14 @@ class Rows:
     def number(self, name: str) -> exp.Expr:
         """The column as `Variable.numbers` gives it, in SQL."""
         variable = self[name]
-        if variable.is_time or variable.kind == "duration":
-            seconds = exp.TimeToUnix(this=column(name))
-            unit = float(DURATION_UNITS.get(variable.unit, 0))
-            return exp.paren(sql(":v / :unit", v=seconds, unit=unit)) if unit else seconds
-        return exp.cast(column(name), "double")
+        if variable.is_time:
+            return exp.TimeToUnix(this=column(name))
+        value = exp.cast(column(name), "double")
+        return (
+            sql(":v / :unit", v=value, unit=DURATION_UNITS[variable.unit])
+            if variable.unit
+            else value
+        )
 
     def is_finite(self, name: str) -> exp.Expr:
         """False for NULL and infinities, and for NaN, which engines rank above every number."""

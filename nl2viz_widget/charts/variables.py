@@ -62,10 +62,7 @@ class Variable:
     def tidy(self, values: "pd.Series[Any]") -> "pd.Series[Any]":
         """One form for each kind: numbers, times on the column's own clock, or plain objects."""
         if self.is_time:
-            times = pd.to_datetime(values, errors="coerce", format="ISO8601")
-            if times.dt.tz is None:
-                return times
-            return times.dt.tz_convert(self.zone or times.dt.tz).dt.tz_localize(None)
+            return pd.to_datetime(values, errors="coerce", format="ISO8601")
         if self.kind == "duration":
             return _seconds(values) / DURATION_UNITS[self.unit]
         if self.is_number:
@@ -77,10 +74,6 @@ class Variable:
         """Tidy values as floats, in the engine's terms: a time is seconds since 1970."""
         if not self.is_time:
             return values.to_numpy(float, na_value=np.nan)
-        if self.zone:
-            earlier = np.ones(len(values), bool)
-            zoned = values.dt.tz_localize(self.zone, ambiguous=earlier, nonexistent="shift_forward")
-            values = zoned.dt.tz_convert(None)
         return milliseconds(values.to_numpy()) / 1000
 
 
@@ -105,7 +98,6 @@ def describe(
 
 def _variable(column: Column, values: "pd.Series[Any]", field: Field | None) -> Variable:
     name, kind = column.name, column.kind
-    zone = getattr(values.dtype, "tz", None)
     variable = Variable(
         name,
         field.label if field else name.replace("_", " ").strip() or name,
@@ -115,7 +107,7 @@ def _variable(column: Column, values: "pd.Series[Any]", field: Field | None) -> 
         additive=bool(field and field.additive),
         percent=bool(field and field.percent),
         order=column.order,
-        zone=(column.zone or str(zone)) if zone else None,
+        zone=column.zone,
     )
     if kind == "duration":
         longest = _seconds(values).abs().max()
@@ -179,12 +171,7 @@ def _grain(times: "pd.Series[Any]") -> Grain | None:
 
 
 def _seconds(values: "pd.Series[Any]") -> "pd.Series[float]":
-    if values.dtype.kind in "fiu":
-        return values.astype(float)
-    if values.dtype.kind == "O":  # Arrow's intervals of months, days and nanoseconds
-        origin = pd.Timestamp(0)
-        values = values.map(lambda span: origin + span - origin, na_action="ignore")
-    return pd.to_timedelta(values).dt.total_seconds()
+    return values.dt.total_seconds() if values.dtype.kind == "m" else values.astype(float)
 
 
 def _numbers(values: "pd.Series[Any]") -> "pd.Series[Any]":

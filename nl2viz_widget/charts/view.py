@@ -2,6 +2,7 @@
 
 import copy
 import math
+import zlib
 from collections.abc import Sequence
 from functools import cached_property
 from typing import Any
@@ -37,6 +38,17 @@ class ChartView:
         self.caption = self._figure.caption
         self.suggestions = suggest(self.spec, rows, drawn)
         self.names = list(dict.fromkeys(self._figure.names))
+        self._zoomed = self._figure
+        self._hints = {
+            "query": zlib.crc32(ascii((query.sql, query.params)).encode()),
+            "language": state.language,
+            "words": {
+                "zoomIn": tr("Zoom in"),
+                "resetZoom": tr("Reset zoom"),
+                "clear": tr("Clear selection"),
+                "help": tr("Arrow keys step through the values, Enter selects, + and - zoom."),
+            },
+        }
 
     @property
     def option(self) -> Json:
@@ -86,7 +98,7 @@ class ChartView:
 
         If `zoomed`, the marks are those of the last `detail`.
         """
-        figure = getattr(self, "_zoomed", self._figure) if zoomed else self._figure
+        figure = self._zoomed if zoomed else self._figure
         try:
             picks = [pick(at) for series, at in marks if (pick := figure.picks[series])]
             spans = [
@@ -117,7 +129,7 @@ class ChartView:
         raw = self.state.option
         option, arrays = figure.whole_option(binary="dataset" not in raw)
         # The browser fits the option to its width, and then lays the raw JSON over it once more.
-        hints = option["hints"] | {"raw": raw, "language": self.state.language}
+        hints = option["hints"] | self._hints | {"raw": raw}
         return {"option": merged(option, raw) | {"hints": hints}, "arrays": arrays}
 
 

@@ -58,7 +58,7 @@ def value_axis(
     given = {end: at for end, at in ends.items() if isinstance(at, float) and at > floor}
     if given:
         axis.pop("interval", None)
-    hints = {"format": form, "tight": tight and not given}
+    hints = {"format": form, "tight": tight and not given, "size": max(-low, high)}
     return {key: plain_value(value) for key, value in (axis | given).items()} | {"hints": hints}
 
 

@@ -60,7 +60,14 @@ def compile_figure(rows: Rows, spec: ChartSpec, notes: list[str], window: Window
         "horizontal": spec.horizontal,
         "brush": sorted(figure.spans),
         # The zoom is kept for as long as the axes show the same things.
-        "axes": [spec.x, spec.y[:1] if spec.kind == "scatter" else None, spec.horizontal],
+        "axes": [
+            spec.x,
+            spec.y[0] if spec.kind == "scatter" else None,
+            spec.horizontal,
+            len(figure.panels),
+            *(end for axis in (spec.x_axis, spec.y_axis) for end in (axis.min, axis.max)),
+        ],
+        "bins": [spec.bins, spec.bin_width],
     }
     return figure
 

@@ -94,8 +94,7 @@ def _tidy(variable: Variable, numbers: Array) -> Array:
     """From the engine's numbers back to tidy values."""
     if not variable.is_time:
         return numbers
-    times = pd.to_datetime(np.round(numbers * 1000), unit="ms", utc=True)
-    return times.tz_convert(variable.zone or "UTC").tz_localize(None).to_numpy()
+    return np.round(numbers * 1e6).astype("datetime64[us]")
 
 
 def _one_integer_each(variable: Variable, bins: Bins) -> bool:

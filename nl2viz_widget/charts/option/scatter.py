@@ -64,7 +64,7 @@ def draw_scatter(figure: Figure) -> None:
     for trace in traces if y.is_number else ():
         alone = len(traces) == len(titles)
         overlays.add_trend(figure, trace, along[trace.rows], across[trace.rows], alone=alone)
-    figure.hints["zoom"] = True
+    figure.hints["zoom"] = ["x", "y"]
     axes.add_panels(figure, titles, [x_axis] * len(titles), [y_axis] * len(titles))
     figure.caption = captions.of_points(figure, x, y)
     figure.note_unused(title and title.name)
@@ -155,6 +155,7 @@ def _add(
         if v is not title
     ]
     hints: Json = {"tips": tips} | ({"heading": tip(len(columns) - 1, "")} if title else {})
+    hints["grouped"] = trace.name != trace.measure.label
     if WEIGHT in frame:
         hints["weight"] = len(table)
         table.append((tr("Rows"), frame[WEIGHT].to_numpy(float)[trace.rows]))

@@ -244,7 +244,8 @@ def _add_axes(
         form, values = format_hint(second[0].trace.measure), _reach(second, stacked=False)
         axis = axes.value_axis(name, form, spec.y2_axis, values, zero=True, fixed=several)
         across += [axis | {"position": "right", "alignTicks": "max" not in axis}] * len(titles)
-    figure.hints["zoom"] = not discrete or len(lines[0].x) > 40
+    if not discrete or len(lines[0].x) > MOST_DOTS:
+        figure.hints["zoom"] = ["y" if spec.horizontal else "x"]
     axes.add_panels(figure, titles, [along] * len(titles), across)
 
 

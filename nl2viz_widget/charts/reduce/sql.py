@@ -1,13 +1,13 @@
 """Pieces of the queries that reduce a result. They are plain, so that every engine runs them."""
 
 from collections.abc import Iterable
-from functools import cache
 from typing import Any
 
 import numpy as np
 import pandas as pd
-import sqlglot
 from sqlglot import exp
+
+from nl2viz_widget.sources.dialects.template import fill
 
 
 def column(name: str) -> exp.Column:
@@ -32,14 +32,7 @@ def literal(value: Any) -> exp.Expr:
 
 def sql(template: str, /, **parts: Any) -> exp.Expr:
     """Our own fixed template, with a tree or a constant in the place of each `:name`."""
-
-    def fill(node: exp.Expr) -> exp.Expr:
-        if not isinstance(node, exp.Placeholder):
-            return node
-        part = literal(parts[node.name])
-        return exp.paren(part) if isinstance(part, exp.Binary) else part.copy()
-
-    return _parsed(template).transform(fill)
+    return fill(template, **{name: literal(part) for name, part in parts.items()})
 
 
 def is_in(term: exp.Expr, values: Iterable[Any]) -> exp.Expr:
@@ -67,8 +60,3 @@ def grouped(query: exp.Select, keys: Iterable[str]) -> exp.Select:
 
 def select_from(inner: exp.Select, *outputs: exp.Expr) -> exp.Select:
     return exp.select(*outputs).from_(inner.subquery("inner_rows", copy=False), copy=False)
-
-
-@cache
-def _parsed(template: str) -> exp.Expr:
-    return sqlglot.parse_one(template)
