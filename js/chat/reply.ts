@@ -18,7 +18,7 @@ function stateOf(line: Line): string {
 export function replyOf(line: Line, about: About, actions: Actions): HTMLElement {
   const { message, status, withdrawn, choices } = line;
   const state = stateOf(line);
-  const reply = line.reply === about.caption ? "" : line.reply;
+  const reply = line.reply.replace(about.caption ?? "", "").trim(); // it stands above
   const askModel = () => actions.take({ message, ask_model: true });
   const builtIn = !state && line.by === "built-in" && line.typed && message;
   return h(

@@ -91,8 +91,8 @@ class Conversation(Generic[S, V]):
         await work.blocking(self.subject.refresh)
         if replayed := self._replayed(request):
             history, text = replayed
-            await self.show(history, turn.emit, save=False)
-            return text
+            view = await self.show(history, turn.emit, save=False)
+            return text or view.caption
         self.author = "built-in"
         plan, self.author = await interpret(request, turn, self.subject)
         if plan.move:
@@ -103,10 +103,10 @@ class Conversation(Generic[S, V]):
             return plan.text
         with turn.step("draw"):
             state, view, said = await work.blocking(self._draw, turn, plan)
-        text = " ".join(filter(None, [plan.text, said or view.caption]))
         exchange = Exchange(
             message=str(turn.message),
-            reply=text,
+            # Without the caption, which quotes the rows and so is never stored.
+            reply=_joined(plan.text, said),
             calls=tuple(plan.calls),
             by=self.author,
             typed=request.typed,
@@ -115,23 +115,15 @@ class Conversation(Generic[S, V]):
         base = self._base(request)
         history = base.then(exchange, state) if base else History.starting(exchange, state)
         await self._commit(history, view, turn.emit, save=True)
-        return text
+        return _joined(exchange.reply, view.caption if exchange.queries or not said else "")
 
     def _draw(self, turn: Turn[S], plan: Plan) -> tuple[S, V, str]:
         try:
             state, said = self.subject.apply(turn.state, plan.calls)
             return state, self.subject.draw(state), said
-        except AmbiguousDates as error:
-            orders = {tr("day first"): True, tr("month first"): False}
-            choices = (
-                Choice(
-                    f"{turn.message} ({label})",
-                    label,
-                    [call("read_dates", day_first=first), *plan.calls],
-                )
-                for label, first in orders.items()
-            )
-            raise NeedsClarification(str(error), choices) from None
+        except NeedsClarification as asked:
+            choices = [_on_top_of(turn.message, plan, choice) for choice in _choices_of(asked)]
+            raise NeedsClarification(str(asked), choices) from None
 
     async def _move(self, steps: int, turn: Turn[S]) -> str:
         if not (self.history and self.history.can_move(steps)):
@@ -154,11 +146,12 @@ class Conversation(Generic[S, V]):
         self.replay = stored, index
         return stored.but(position=stored.before_code(index)), exchange.reply
 
-    async def show(self, history: History[S], emit: Callable[[Event], None], save: bool) -> None:
+    async def show(self, history: History[S], emit: Callable[[Event], None], save: bool) -> V:
         """Draw and commit a history that exists already."""
         with speaking(table(history.state.language, "replies")):
             view = await work.blocking(self.subject.draw, history.state)
         await self._commit(history, view, emit, save)
+        return view
 
     async def _commit(
         self, history: History[S], view: V, emit: Callable[[Event], None], save: bool
@@ -185,6 +178,25 @@ class Conversation(Generic[S, V]):
             self.record = None
             self.notices.append(str(error))
             raise
+
+
+def _choices_of(asked: NeedsClarification) -> list[Choice]:
+    if not isinstance(asked, AmbiguousDates):
+        return asked.choices
+    orders = {tr("day first"): True, tr("month first"): False}
+    return [Choice(text, calls=[call("read_dates", day_first=it)]) for text, it in orders.items()]
+
+
+def _on_top_of(message: str, plan: Plan, choice: Choice) -> Choice:
+    """A choice that mends a plan does the rest of the plan too."""
+    if not choice.calls:
+        return choice
+    text = f"{message} ({choice})" if message else choice
+    return Choice(text, choice.label, [*plan.calls, *choice.calls])
+
+
+def _joined(*sentences: str) -> str:
+    return " ".join(filter(None, sentences))
 
 
 def _as_json(plan: Plan | None) -> Any:

@@ -83,23 +83,27 @@ class Opening(Generic[S, V]):
 
     async def _carry_over(self, chat: list[Exchange]) -> None:
         """Apply the old chat's restyles to the new answer. Its queries were for other data."""
-        lost = []
-        for exchange in chat:
-            if exchange.from_code and not self.restores_code:
-                continue
-            try:
-                if any(call.name in ("set_query", "run_sql") for call in exchange.calls):
-                    raise NL2VizError
-                await self.conversation.take(Request(plan=Plan(exchange.calls)), _ignore)
-            except NL2VizError:
-                lost.append(f"“{exchange.message or exchange.calls[0].name}”")
-            else:
-                assert self.conversation.history
-                done = self.conversation.history
-                self.conversation.history = done.moved(-1).then(exchange, done.state)
+        wanted = [turn for turn in chat if self.restores_code or not turn.from_code]
+        lost = [
+            f"“{turn.message or turn.calls[0].name}”"
+            for turn in wanted
+            if turn.queries or not await self._apply_again(turn)
+        ]
         if lost:
             note = tr("The data changed, so these no longer apply: {turns}.", turns=listing(lost))
             self.conversation.notices.append(note)
+
+    async def _apply_again(self, exchange: Exchange) -> bool:
+        conversation, before = self.conversation, self.conversation.history
+        assert before
+        try:
+            await conversation.take(Request(plan=Plan(exchange.calls)), _ignore)
+        except Stopped:
+            raise
+        except NL2VizError:
+            return False
+        conversation.history = before.then(exchange, conversation.state)
+        return True
 
 
 def _ignore(event: Event) -> None:

@@ -24,6 +24,10 @@ class Exchange(Frozen):
     # Made by `say` or `call`, so running the notebook again will make it again.
     from_code: bool = False
 
+    @property
+    def queries(self) -> bool:
+        return any(call.name in ("set_query", "run_sql") for call in self.calls)
+
 
 @dataclass(frozen=True)
 class Plan:

@@ -108,13 +108,15 @@ class ChatWidget(LinkedWidget, Generic[S, V]):
         return heard()
 
     def call(self, tool: str, /, **arguments: Any) -> Reply:
-        """Apply one tool. docs/reference.md lists them."""
+        """Apply one tool, with no words to read."""
         return self._apply(Plan([ToolCall(name=str(tool), arguments=arguments)]))
 
     def undo(self) -> Reply:
+        """Go back one turn."""
         return self._apply(Plan(move="undo"))
 
     def redo(self) -> Reply:
+        """Take again the turn that was undone."""
         return self._apply(Plan(move="redo"))
 
     def stop(self) -> None:

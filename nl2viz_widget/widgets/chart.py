@@ -41,6 +41,7 @@ class ChartWidget(ChatWidget[ChartState, ChartView]):
 
     @property
     def spec(self) -> ChartSpec:
+        """What is drawn: `.kind`, `.x`, `.y` and the rest, frozen."""
         return self.view.spec
 
     @property
@@ -49,6 +50,7 @@ class ChartWidget(ChatWidget[ChartState, ChartView]):
         return self.view.option
 
     def to_pyecharts(self) -> Any:
+        """A pyecharts chart that draws the same."""
         from nl2viz_widget.export.pyecharts import to_pyecharts
 
         return to_pyecharts(self.view)
@@ -85,7 +87,9 @@ class ChartWidget(ChatWidget[ChartState, ChartView]):
         from nl2viz_widget.nl2sql.knowledge import remember
 
         assert self.conversation.history and self.view.state.query
-        return remember(self.conversation.history.exchanges, self.view.state.query)
+        return remember(
+            self.conversation.history.exchanges, self.view.state.query, self._chart.source.dialect
+        )
 
     def _on_words(self) -> list[str]:
         source = self._chart.source

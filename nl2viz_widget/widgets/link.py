@@ -51,7 +51,7 @@ class LinkedWidget(Loader):
         if self.comm is not None:
             self.layout.close()
             super().close()
-            vars(self).pop("_repr_mimebundle_", None)
+            del self._repr_mimebundle_  # which closing has set to None
 
     def close(self) -> None:
         self.disconnect()
@@ -68,7 +68,7 @@ class LinkedWidget(Loader):
         traits = {f"_part_{name}": pack(value) for name, value in parts.items()}
         if missing := [name for name in traits if not self.has_trait(name)]:
             self.add_traits(**{name: AnyTrait().tag(sync=True) for name in missing})
-            self.keys = list(dict.fromkeys(self.keys))
+            self.set_trait("keys", self.trait_names(sync=True))
         return traits | {"_parts": list(parts)}
 
     def set_traits(self, values: dict[str, Any]) -> None:

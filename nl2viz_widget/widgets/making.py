@@ -91,10 +91,7 @@ def _make(
     requests = [first, *(read_line(line, conversation.subject.tools) for line in ask.follow_ups)]
     start = conversation.start.model_dump_json(exclude_defaults=True)
     recipe = digest(kind.entry, ask.key, ask.question, ask.follow_ups, ask.sql, start)
-    if ask.key is not None:
-        place = Place(recipe, cell="key")
-    else:
-        place = cell.place(recipe) if cell else None
+    place = Place(recipe, cell="key") if ask.key is not None else cell and cell.place(recipe)
     opening = Opening(conversation, requests, place, ask.fresh, ask.by_magic or ask.key is not None)
     widget = kind(opening, ask.cell_line, ask.source_code)
     if cell:
