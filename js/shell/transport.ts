@@ -1,4 +1,4 @@
-/** Values from the kernel, as widgets/transport.py packed them. */
+/** Values from the kernel, as core/transport.py packed them. */
 import type { AnyModel } from "@anywidget/types";
 
 const ARRAYS = {

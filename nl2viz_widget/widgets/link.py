@@ -8,9 +8,9 @@ from traitlets import List
 
 from nl2viz_widget.core.bundles import built
 from nl2viz_widget.core.errors import NL2VizError
+from nl2viz_widget.core.transport import lift_buffers, pack
 from nl2viz_widget.core.work import Job, blocking
 from nl2viz_widget.widgets.library import Loader, library
-from nl2viz_widget.widgets.transport import lift_buffers, pack
 
 
 class LinkedWidget(Loader):
