@@ -5,6 +5,8 @@ import { LINE } from "./text";
 import type { Json, Side } from "./types";
 
 const DAY = 86_400_000;
+const CALENDAR =
+  /^((mon|tues|wednes|thurs|fri|satur|sun)day|(jan|febr)uary|march|april|may|june|july|august|(septem|octo|novem|decem)ber)$/i;
 const PERIODS: Record<string, number> = {
   year: 365 * DAY,
   quarter: 89 * DAY,
@@ -37,15 +39,20 @@ export function styleAxis(sheet: Sheet, axis: Json, side: Side, length: number):
   axis.splitNumber = clamp(Math.round(length / (side === "x" ? 110 : 62)), 2, 8);
   if (axis.type === "time") {
     axis.minInterval = PERIODS[axis.hints?.format?.time];
-    axis.axisLabel.formatter = (ms: number) => timeTick(ms, hints.language);
+    axis.axisLabel.formatter = (ms: number) => timeTick(ms, hints.language, axis.hints?.withinYear);
     return;
   }
   if (axis.type === "log") axis.splitNumber *= 2;
+  if (hints.kind === "scatter") {
+    // No point lies on the frame, and little room is lost to round ends.
+    if (axis.scale) axis.boundaryGap = ["1%", "1%"];
+    if (length > 200) axis.splitNumber = Math.max(axis.splitNumber, 4);
+  }
   const { format, size, tight } = axis.hints ?? {};
   axis.axisLabel.formatter = (value: number) => formatCell(value, format ?? {}, "tick", size);
   if (tight || sheet.zoom[side]) {
     const isRound = (end: number) =>
-      axis.minInterval ? Number.isInteger(end) && end < 1e4 : Number(end.toPrecision(2)) === end;
+      !end || (hints.kind !== "histogram" && Number.isInteger(end) && end < 1e4 && tight);
     if (!isRound(axis.min ?? 0)) axis.axisLabel.showMinLabel = false;
     if (!isRound(axis.max ?? 0)) axis.axisLabel.showMaxLabel = false;
     Object.assign(axis.splitLine, { showMinLine: false, showMaxLine: false });
@@ -62,7 +69,9 @@ export function nameSharedPeriod(axis: Json, [low, high]: [number, number]): voi
   const shared = ["day", "year"].find(
     (grain) => formatTime(low, grain) === formatTime(high, grain),
   );
-  if (shared && axis.name && low < high) axis.name += `, ${formatTime(low, shared)}`;
+  if (!shared || !axis.name || !axis.hints) return;
+  axis.name += `, ${formatTime(low, shared)}`;
+  axis.hints.withinYear = true;
 }
 
 function inView(axis: Json): string[] {
@@ -79,6 +88,10 @@ export function fitBelow(sheet: Sheet, axis: Json, length: number): number {
   const oneLine = (room: number) => (name: string) => ruler.cut(name, room);
   if (widest <= band - 6) {
     label.formatter = oneLine(band);
+    return LINE;
+  }
+  if (names.every((name) => CALENDAR.test(name)) && band >= 26) {
+    label.formatter = (name: string) => name.slice(0, 3);
     return LINE;
   }
   if (band >= 44 && !(axis.hints?.ordinal && widest < 75)) {

@@ -3,9 +3,6 @@ import { zrUtil } from "echarts/core";
 import { parseTime } from "./format";
 import { type Arrays, all, type Cell, type Json, type Side } from "./types";
 
-/** How many rows a point stands for, at least, in each shade of a reduced scatter plot. */
-const WEIGHTS = [1, 2, 4, 10, 30, 100, 400];
-
 export function rowsOf(dataset: Json, arrays: Arrays): Cell[][] {
   const { dimensions: names, source } = dataset as { dimensions: string[]; source: Json };
   if (Array.isArray(source)) return source.map((row) => names.map((name) => row[name]));
@@ -55,34 +52,6 @@ export function pinTimes(option: Json): void {
     }
   }
   option.useUTC = true;
-}
-
-/**
- * A point that stands for many rows is drawn darker, as they would be on top of each other.
- * ECharts draws a large series in one style, so each shade becomes a series.
- */
-export function shadeByWeight(option: Json): void {
-  for (const [index, series] of [...option.series.entries()] as [number, Json][]) {
-    const weight = series.hints?.weight;
-    if (weight === undefined || !series.large) continue;
-    const dataset = option.dataset[series.datasetIndex];
-    const shades = WEIGHTS.map((): Cell[][] => []);
-    for (const [at, row] of dataset.source.entries()) {
-      row.push(at);
-      shades[WEIGHTS.findLastIndex((least) => row[weight] >= least)].push(row);
-    }
-    for (const [level, source] of shades.entries()) {
-      const itemStyle = { opacity: 0.42 + (0.58 * level) / (WEIGHTS.length - 1) };
-      if (!level) {
-        dataset.source = source;
-        Object.assign(series, { itemStyle, hints: { ...series.hints, origin: index } });
-      } else if (source.length) {
-        const datasetIndex = option.dataset.push({ ...dataset, source }) - 1;
-        const plain = { markLine: undefined, markPoint: undefined, z: series.z + level / 10 };
-        option.series.push({ ...series, ...plain, itemStyle, datasetIndex });
-      }
-    }
-  }
 }
 
 /** ECharts copies an option several times over, but for what is marked like this. */

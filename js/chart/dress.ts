@@ -5,7 +5,8 @@
 import { zrUtil } from "echarts/core";
 import type { Theme } from "../shell/stage";
 import { themeFor, toneAll } from "./colors";
-import { pinTimes, rowsOf, shadeByWeight, spareFromCopying } from "./data";
+import { pinTimes, rowsOf, spareFromCopying } from "./data";
+import { shadeByWeight } from "./density";
 import { placeCards, placeTable } from "./figures";
 import { placeLegend, placeScales, placeTitle } from "./header";
 import { placePanels } from "./panels";
@@ -61,7 +62,7 @@ export function dress(
   for (const title of all(raw.title)) for (const key of ["text", "subtext"]) delete title[key];
   option.graphic.push(...all(graphic));
   const dressed = merged(option, raw);
-  shadeByWeight(dressed);
+  shadeByWeight(dressed, theme);
   if (!hints.raw?.dataset) spareFromCopying(dressed);
   const slider = all(raw.dataZoom).some(({ type }) => type !== "inside") ? 50 : 0;
   return { option: dressed, height: Math.ceil(bottom + margin + slider) };

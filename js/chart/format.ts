@@ -77,12 +77,12 @@ export function formatTime(ms: number, grain: string): string {
 }
 
 /** A tick is named by the largest period that it starts. */
-export function timeTick(ms: number, language = "en"): string {
+export function timeTick(ms: number, language = "en", withinYear = false): string {
   const date = new Date(ms);
   const [month, day] = [date.getUTCMonth(), date.getUTCDate()];
   const clock = formatTime(ms, "instant").slice(11);
   if (clock !== "00:00") return clock;
-  if (month === 0 && day === 1) return String(date.getUTCFullYear());
+  if (month === 0 && day === 1 && !withinYear) return String(date.getUTCFullYear());
   if (language !== "en") return day === 1 ? `${month + 1}月` : `${month + 1}月${day}日`;
   return day === 1 ? MONTHS[month] : `${MONTHS[month]} ${day}`;
 }

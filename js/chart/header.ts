@@ -33,7 +33,7 @@ export function placeLegend(sheet: Sheet): (bottom: number) => number {
   const { option, ruler, free, theme, hints } = sheet;
   const legend: Json = option.legend;
   if (!legend.show) return (bottom) => bottom;
-  const beside = hints.legend === "left" || hints.legend === "right";
+  const beside = (hints.legend === "left" || hints.legend === "right") && sheet.width >= NARROW;
   const room = beside ? Math.min(free.width * 0.3, 220) : Math.min(free.width - 2 * GAP, 300);
   const shown = (name: string) => ruler.cut(name, room);
   const widths: number[] = legend.data.map((name: string) => ICON + 5 + ruler.width(shown(name)));
@@ -44,6 +44,7 @@ export function placeLegend(sheet: Sheet): (bottom: number) => number {
     bottom: undefined,
     padding: 0,
     align: "left",
+    orient: beside ? "vertical" : "horizontal",
     icon: hints.kind === "scatter" ? "circle" : "roundRect",
     itemWidth: ICON,
     itemHeight: ICON,
@@ -81,7 +82,7 @@ export function placeScales(sheet: Sheet): void {
   const { option, ruler, free, theme } = sheet;
   for (const scale of option.visualMap) {
     const { area, name, format } = scale.hints ?? {};
-    if (area) sizeByArea(option, scale);
+    if (area) sizeByArea(option, scale, sheet.width < NARROW ? 0.6 : 1);
     if (!format) continue;
     scale.inRange.color = toneRamp(scale.inRange.color, theme);
     if (scale.show === false) continue;
@@ -107,10 +108,14 @@ export function placeScales(sheet: Sheet): void {
 }
 
 /** ECharts' own scale grows the diameter, which would square every difference. */
-function sizeByArea(option: Json, { dimension, max, inRange, seriesIndex }: Json): void {
+function sizeByArea(
+  option: Json,
+  { dimension, max, inRange, seriesIndex }: Json,
+  fit: number,
+): void {
   const [least, most] = inRange.symbolSize;
   for (const at of seriesIndex) {
     option.series[at].symbolSize = (row: number[]) =>
-      Math.max(least, most * Math.sqrt(row[dimension] / max) || 0);
+      Math.max(least, fit * most * Math.sqrt(row[dimension] / max) || 0);
   }
 }

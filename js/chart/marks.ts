@@ -55,7 +55,7 @@ export function dressMarks(sheet: Sheet, plot: Size): void {
 /** The label of an upright line stays level, at its top. */
 function atop({ option }: Sheet, line: Json): Json {
   const position = option.yAxis[0].inverse ? "start" : "end";
-  return { position, distance: -4, ...line.label };
+  return { position, distance: 7, ...line.label };
 }
 
 /** What the label of a row's mark says. */
@@ -98,6 +98,11 @@ function dressBars(sheet: Sheet, series: Json, labelled: boolean): void {
         ? { fontSize: 0 }
         : {};
     return;
+  }
+  if (hints.kind === "histogram") {
+    // A bin with a single row must show, however tall the others are; an empty one must not.
+    series.barMinHeight = 1.5;
+    for (const row of option.dataset[series.datasetIndex].source) row[1] ||= null;
   }
   series.itemStyle = { borderRadius: thin ? 0 : 1.5, ...series.itemStyle };
   Object.assign(series.label, { position: "outside", distance: 4, textBorderWidth: 0 });

@@ -18,19 +18,27 @@ export function placePanels(sheet: Sheet): number {
   const count = option.grid.length;
   const several = count > 1;
   nameTimes(sheet);
+  // Labels of upright lines and of highlighted points stand above the plot.
+  const isTopped = ({ markLine, markPoint }: Json) =>
+    markPoint || markLine?.data.some((line: Json) => "xAxis" in line);
+  const headroom = option.series.some(isTopped) ? 28 : 10;
   const [xName, yName] = (["x", "y"] as const).map((side) => nameOf(sheet, side));
   const inset = several && yName ? NAME : 0;
   const across = columnsFor(sheet, free.width - inset);
   const width = (free.width - inset - GUTTER * (across - 1)) / across;
   const sizes = option.grid.map((_: Json, panel: number) => fitPanel(sheet, panel, width));
-  const height = Math.max(...sizes.map((size: Size) => size.height + size.below));
+  const height = Math.max(...sizes.map((size: Size) => size.height + size.below + headroom));
   const step = height + (several ? HEADING + 12 : 0);
   for (const [panel, grid] of option.grid.entries()) {
     const left = free.left + inset + (panel % across) * (width + GUTTER);
     const top = free.top + Math.floor(panel / across) * step;
     const outer = { left, top: top + (several ? HEADING : 0), width };
     const outerBounds = { ...outer, height: height + (several || !xName ? 0 : NAME) };
-    const place = { ...outerBounds, top: outer.top + 10, height: outerBounds.height - 10 };
+    const place = {
+      ...outerBounds,
+      top: outer.top + headroom,
+      height: outerBounds.height - headroom,
+    };
     Object.assign(grid, place, { width: width - 10, outerBounds, outerBoundsContain: "all" });
     const heading = option.title[panel + 1];
     if (several && heading) {
@@ -84,8 +92,8 @@ function nameTimes({ option, zoom }: Sheet): void {
 /** As many columns as fit, spread evenly over the rows. */
 function columnsFor({ option, hints }: Sheet, width: number): number {
   const count = option.grid.length;
-  const least = hints.horizontal || option.xAxis[0].data?.length > 4 ? 340 : 250;
-  const most = clamp(Math.floor(width / least), 1, 4);
+  const least = hints.horizontal || option.xAxis[0].data?.length > 4 ? 340 : 175;
+  const most = clamp(Math.floor(width / least), 1, count > 9 ? 4 : 3);
   return Math.ceil(count / Math.ceil(count / most));
 }
 
@@ -96,19 +104,23 @@ function fitPanel(sheet: Sheet, panel: number, outer: number): Size {
   const second = option.yAxis[panel + option.grid.length];
   const usual =
     hints.kind === "scatter" ? clamp(outer * 0.45, 260, 400) : clamp(outer * 0.36, 220, 320);
-  let [beside, height] = [TICKS, several ? clamp(outer * 0.45, 130, 200) : usual];
+  let [beside, height] = [TICKS, several ? clamp(outer * (option.grid.length > 3 ? 0.5 : 0.7), 120, 220) : usual];
   styleAxis(sheet, y, "y", height);
   if (second) styleAxis(sheet, second, "y", height);
   if (y.type === "category") {
     const bars = option.series.filter(
       (series: Json) => series.type === "bar" && !series.stack && axisOf(option, series, "y") === y,
     ).length;
-    const row = Math.max(clamp((several ? 150 : 300) / y.data.length, 18, 44), bars * 11 + 8);
+    const least = hints.kind === "heatmap" && y.hints?.ordinal ? 13 : 18;
+    const row = Math.max(
+      clamp((several ? 150 : 300) / y.data.length, least, hints.kind === "bar" ? 44 : 64),
+      bars * 11 + 8,
+    );
     [beside, height] = fitBeside(sheet, y, outer, row);
   }
   const named = several || !nameOf(sheet, "y") ? 0 : NAME;
   const width = outer - beside - named - 10 - (second ? TICKS + NAME : 0);
   styleAxis(sheet, x, "x", width);
   const below = x.type === "category" ? fitBelow(sheet, x, width) : LINE;
-  return { width, height, below: below + 18 };
+  return { width, height, below: below + 8 };
 }

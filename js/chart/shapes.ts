@@ -54,6 +54,14 @@ export function placePie(sheet: Sheet): number {
         },
     emphasis: { scaleSize: 4 },
   });
+  // A long label at the top or the bottom would lie over the pie, so all go to its sides.
+  const widest = ruler.widest(
+    rows.flatMap((value) => around({ name: value[0], value }).split("\n")),
+  );
+  if (!inside && widest > 110) {
+    const edgeDistance = Math.max(free.width / 2 - radius - widest - 40, 0);
+    Object.assign(series.label, { alignTo: "edge", edgeDistance });
+  }
   if (inside) series.data = inked(rows, option.color);
   if (series.hints.centre) {
     const [total, caption] = series.hints.centre;
@@ -85,7 +93,12 @@ export function placeFunnel(sheet: Sheet): number {
     width,
     height,
     itemStyle: { borderWidth: 0 },
-    labelLine: { length: 16, lineStyle: { color: theme.grid } },
+    labelLine: { lineStyle: { color: theme.grid } },
+    // Each line reaches from the middle of a stage's edge to one column of labels.
+    data: rows.map((value, at) => {
+      const middle = (Number(value[1]) + Number(rows[at + 1]?.[1] ?? 0)) / 2 / series.max;
+      return { name: value[0], value, labelLine: { length: (width * (1 - middle)) / 2 + 12 } };
+    }),
     label: {
       ...series.label,
       color: theme.text,
@@ -110,18 +123,22 @@ export function placeTreemap(sheet: Sheet): number {
     for (const child of node.children ?? []) paint(child, fill, depth + 1);
   };
   for (const node of series.data) paint(node, node.itemStyle.color, 0);
-  const named = ({ name, value }: Json) => `${name}\n${amount(series, value)}`;
+  // A number that was cut must never look whole.
+  const cutting = { ellipsis: "…", truncateMinChar: 0 };
+  const isRoomy = (value: number) => (value / series.hints.whole) * free.width * height > 900;
+  const named = ({ name, value }: Json) =>
+    isRoomy(value) ? `${name}\n${amount(series, value)}` : "";
   Object.assign(series, free, {
     height,
     itemStyle: { borderColor: theme.background, gapWidth: 2 },
-    label: { ...series.label, position: "insideTopLeft", lineHeight: LINE, formatter: named },
-    upperLabel: {
-      height: 22,
-      padding: [0, 4],
+    label: { ...series.label, position: "insideTopLeft", lineHeight: LINE, ...cutting,formatter: named },
+    animation: false,
+ upperLabel: {
+ ...cutting,
+ height: 22,padding: [0, 4],
       fontWeight: 600,
       formatter: ({ name, value }: Json) => `${name}  ${amount(series, value)}`,
     },
-    labelLayout: ({ rect }: Json) => (rect.width < 34 || rect.height < 24 ? { fontSize: 0 } : {}),
   });
   return free.top + height;
 }

@@ -1,94 +1,65 @@
 """The main finding of a chart, in one sentence, computed from the result."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from nl2viz_widget.charts.labels import Rest, label, share_text
 from nl2viz_widget.charts.option.figure import Figure
-from nl2viz_widget.charts.option.traces import Trace
-from nl2viz_widget.charts.order import Array
+from nl2viz_widget.charts.order import Array, label_ranks
 from nl2viz_widget.charts.reduce.bins import Bins
-from nl2viz_widget.charts.reduce.statistics import fits
+from nl2viz_widget.charts.reduce.statistics import fit_of, fits
 from nl2viz_widget.charts.variables import Variable
 from nl2viz_widget.core.text import listing, tr
 
+# The correlation with time from which a series counts as rising or falling.
+STEADY = 0.7
 
-def of_series(
-    figure: Figure, frame: pd.DataFrame, lines: Sequence[tuple[Trace, Array, Array]]
-) -> str:
-    """`lines` are the traces, each with its values of x and y."""
+
+def of_series(figure: Figure, frame: pd.DataFrame) -> str:
+    """Of bars, lines and areas: a steady change, the largest part, or the highs and lows."""
     spec, rows = figure.spec, figure.rows
     x, y = rows[spec.x], rows[spec.y[0]]
-    values = y.numbers(frame[y.name])
     keys = [name for name in (spec.series, spec.facet, spec.x) if name]
-    named = (
-        np.array([not isinstance(value, Rest) for value in frame[keys[0]]]) if spec.series else True
-    )
-    values = np.where(named, values, np.nan)
-    if not np.isfinite(values).any():
+    frame = frame.dropna(subset=[y.name])
+    if spec.series:
+        frame = frame[np.array([type(v) is not Rest for v in frame[spec.series]], bool)]
+    if frame.empty:
         return ""
-    peak, low = int(np.nanargmax(values)), int(np.nanargmin(values))
+    values = y.numbers(frame[y.name])
+    peak, low = int(values.argmax()), int(values.argmin())
 
     def place(at: int) -> str:
         return listing(label(frame[key].iloc[at], rows[key]) for key in keys)
 
-    if len(frame) == 1:
-        return tr("{name}: {text}.", name=place(0), text=figure.text(frame[y.name].iloc[0], y))
+    top, least = (figure.text(frame[y.name].iloc[at], y) for at in (peak, low))
+    told = {"measure": _capital(y.label), "top": place(peak), "bottom": place(low)}
+    if figure.hints.get("reduced"):
+        if len(keys) > 1 or spec.stack != "none" or spec.y_axis.scale == "log":
+            return _of_those_drawn(place(peak), top)
+        return _high_and_low(**told, value=top, least=least)
     # What was cut or left out may hold a higher or a lower value than any that is drawn.
-    everything = rows.whole and len(frame) == len(rows.frame) and spec.y_axis.scale != "log"
-    if values[peak] == values[low] and everything:
-        return tr("Every value is {value}.", value=figure.text(values[peak], y))
-    own = [line for line in lines if line[0].measure is y]
-    runs = x.periodic and spec.sort.by == "label" and not spec.sort.descending and not x.order
-    if runs and len(own) == 1 and everything and frame[x.name].is_unique and len(frame) <= 400:
-        known = frame[np.isfinite(values) & frame[x.name].notna()]
-        if len(known) > 1 and x.grain not in ("hour_of_day", "day_of_month"):
-            change = _change(
-                figure,
-                y,
-                [label(at, x) for at in known[x.name].iloc[[0, -1]]],
-                y.numbers(known[y.name]),
-            )
-            if frame.index[peak] in (known.index[0], known.index[-1]):
-                return change
-            return f"{change} {tr('The peak is {value} ({place}).', value=figure.text(values[peak], y), place=place(peak))}"
-    top = figure.text(frame[y.name].iloc[peak], y)
-    if not everything and not figure.hints.get("reduced"):
-        return tr("Of those drawn, {place} is highest, at {value}.", place=place(peak), value=top)
-    tied = np.flatnonzero(values == values[peak])
-    if len(tied) > 1 and everything:
-        return tr(
-            "{places} share the highest value, {value}.",
-            places=listing(map(place, tied), 3),
-            value=top,
-        )
-    if (
-        len(keys) == 1
-        and y.additive
-        and not y.percent
-        and everything
-        and values[low] >= 0
-        and not x.periodic
-    ):
-        share = share_text(values[peak] / np.nansum(values))
-        return tr(
-            "{place} is highest, at {value}: {share} of the total.",
-            place=place(peak),
-            value=top,
-            share=share,
-        )
-    if len(keys) > 1 or spec.y_axis.scale == "log":
-        return of_peak(figure, y, place(peak), values[peak])
-    return tr(
-        "{measure} is highest at {top} ({value}) and lowest at {bottom} ({least}).",
-        measure=_capital(y.label),
-        top=place(peak),
-        value=top,
-        bottom=place(low),
-        least=figure.text(values[low], y),
-    )
+    if not rows.whole or len(frame) < rows.frame[y.name].count():
+        return _of_those_drawn(place(peak), top)
+    if len(frame) == 1:
+        return tr("{name}: {text}.", name=place(0), text=top)
+    if values[peak] == values[low]:
+        return tr("Every value is {value}.", value=top)
+    adds_up = y.additive and not y.percent and values[low] >= 0
+    if len(keys) > 1:
+        lead = _largest_group(figure, frame[keys[0]], y, values) if adds_up else ""
+        return f"{lead} {of_peak(figure, y, place(peak), values[peak])}".strip()
+    if change := _steady_change(figure, frame, x, y):
+        return change
+    if len(tied := np.flatnonzero(values == values[peak])) > 1:
+        return _tie(list(map(place, tied)), top)
+    if adds_up and not x.periodic:
+        share = share_text(values[peak] / values.sum())
+        template = {"place": place(peak), "value": top, "share": share}
+        return tr("{place} is highest, at {value}: {share} of the total.", **template)
+    return _high_and_low(**told, value=top, least=least)
 
 
 def of_peak(figure: Figure, y: Variable, place: str, value: float) -> str:
@@ -102,9 +73,7 @@ def of_shares(
     tied = [name for name, value in zip(names, values, strict=True) if value == values[peak]]
     share, value = share_text(values[peak] / total), figure.text(values[peak], y)
     if len(tied) > 1:
-        return tr(
-            "{places} share the highest value, {value}.", places=listing(tied, 3), value=value
-        )
+        return _tie(tied, value)
     return tr(
         "{name} has the largest share: {share} ({value}).",
         name=names[peak],
@@ -171,8 +140,7 @@ def of_boxes(figure: Figure, y: Variable, boxes: pd.DataFrame) -> str:
         listing([*([label(box[facet], figure.rows[facet])] if facet else []), box["nv_name"]])
         for box in (top, bottom)
     )
-    return tr(
-        "{measure} is highest at {top} ({value}) and lowest at {bottom} ({least}).",
+    return _high_and_low(
         measure=tr("The median"),
         top=first,
         value=high,
@@ -181,8 +149,36 @@ def of_boxes(figure: Figure, y: Variable, boxes: pd.DataFrame) -> str:
     )
 
 
-def _change(figure: Figure, y: Variable, ends: list[str], values: Array) -> str:
+def _of_those_drawn(place: str, value: str) -> str:
+    return tr("Of those drawn, {place} is highest, at {value}.", place=place, value=value)
+
+
+def _high_and_low(**told: str) -> str:
+    return tr("{measure} is highest for {top} ({value}) and lowest for {bottom} ({least}).", **told)
+
+
+def _tie(places: list[str], value: str) -> str:
+    return tr("{places} share the highest value, {value}.", places=listing(places, 3), value=value)
+
+
+def _largest_group(figure: Figure, groups: "pd.Series[Any]", y: Variable, values: Array) -> str:
+    codes, keys = pd.factorize(groups, use_na_sentinel=False)
+    names = figure.labels(keys, figure.rows[str(groups.name)])
+    totals = np.bincount(codes, values)
+    return of_shares(figure, y, names, totals, totals.sum(), np.zeros(len(names), bool))
+
+
+def _steady_change(figure: Figure, frame: pd.DataFrame, x: Variable, y: Variable) -> str:
+    """From first to last, unless those two would misrepresent what lies between them."""
+    on_a_cycle = x.order or x.grain in ("hour_of_day", "day_of_month")
+    if not x.periodic or on_a_cycle or not frame[x.name].is_unique or frame[x.name].hasnans:
+        return ""
+    frame = frame.take(np.argsort(label_ranks(frame[x.name], x)))
+    values = y.numbers(frame[y.name])
     first, last = values[0], values[-1]
+    if not fit_of(np.arange(len(values), dtype=float), values).r * np.sign(last - first) > STEADY:
+        return ""
+    ends = [label(at, x) for at in frame[x.name].iloc[[0, -1]]]
     told = {
         "measure": _capital(y.label),
         "first": figure.text(first, y),
@@ -190,7 +186,7 @@ def _change(figure: Figure, y: Variable, ends: list[str], values: Array) -> str:
         "start": ends[0],
         "end": ends[1],
     }
-    if first <= 0 or last < 0 or y.percent or first == last:
+    if first <= 0 or last < 0 or y.percent:
         return tr("{measure} went from {first} ({start}) to {last} ({end}).", **told)
     share = share_text(abs(last / first - 1))
     if last > first:

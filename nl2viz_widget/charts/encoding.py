@@ -196,7 +196,7 @@ def _arranged(spec: ChartSpec, rows: Rows, chosen: Chosen) -> ChartSpec:
     elif apart is None and kind != "combo" and not stacks and len(measures) > 1:
         apart = groups > 1 or (chosen.type is None and scales_differ(rows, measures))
     elif apart is None and kind == "histogram":
-        apart = 3 < groups <= MOST_PANELS and not stacks
+        apart = 2 < groups <= MOST_PANELS and not stacks
     spec = spec.but(small_multiples=bool(apart))
     if kind in ("bar", "line", "area", "histogram"):
         spec = spec.but(stack=chosen.stack or ("stacked" if _stacks(spec, rows) else "none"))
@@ -212,7 +212,7 @@ def _stacks(spec: ChartSpec, rows: Rows) -> bool:
         return False
     groups, places = rows.distinct(rows[spec.series]), rows.distinct(rows[spec.x])
     if spec.kind == "histogram":
-        return groups > 3
+        return groups > 2
     if spec.kind == "bar" and places == len(rows.frame):
         return True
     crowded = spec.kind == "bar" and (groups > 4 or groups * places > 40)
@@ -244,13 +244,19 @@ def _sort(spec: ChartSpec, rows: Rows, query: Query) -> Sort:
     return as_given if spec.kind in ("line", "area") else Sort(by="value", descending=True)
 
 
+def _and(names: list[str]) -> str:
+    if not 1 < len(names) <= 3:
+        return listing(names, most=3)
+    return tr("{first} and {last}", first=listing(names[:-1]), last=names[-1])
+
+
 def _title(spec: ChartSpec, rows: Rows, query: Query) -> str:
     if query.title:
         return query.title
     if spec.correlation:
         return tr("Correlations")
-    y = listing((rows[name].label for name in spec.y), most=3)
-    x = listing(rows[n].label for n in (spec.x, spec.series, spec.facet) if n and rows[n].label)
+    y = _and([rows[name].label for name in spec.y])
+    x = _and([rows[n].label for n in (spec.x, spec.series, spec.facet) if n and rows[n].label])
     if spec.kind == "histogram":
         return tr("Distribution of {measure}", measure=rows[spec.x].label)
     if spec.kind in ("table", "number") or not x:

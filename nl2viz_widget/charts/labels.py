@@ -30,7 +30,9 @@ def label(value: Any, variable: Variable) -> str:
     if variable.is_time:
         return _time_label(pd.Timestamp(value), variable)
     if variable.step:
-        return f"{number_text(value, variable)}–{number_text(value + variable.step, variable)}"
+        return range_text(
+            *(number_text(round(at, 12), variable) for at in (value, value + variable.step))
+        )
     if variable.is_number:
         exact = isinstance(value, int) or (float(value).is_integer() and abs(value) < EXACT)
         return f"{int(value) if exact else format(value, '.12g')} {variable.unit}".strip()
@@ -38,6 +40,11 @@ def label(value: Any, variable: Variable) -> str:
     if len(text) > LONGEST_LABEL:
         return f"{text[:LONGEST_LABEL]}…"
     return text if text.strip() else tr("(blank)")
+
+
+def range_text(low: str, high: str) -> str:
+    """A dash beside a minus sign, or between dates, cannot be read."""
+    return tr("{low} to {high}", low=low, high=high) if "-" in low else f"{low}–{high}"
 
 
 def distinct_labels(labels: list[str]) -> list[str]:

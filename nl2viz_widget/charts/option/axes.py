@@ -10,10 +10,9 @@ import pandas as pd
 from nl2viz_widget.charts.labels import label
 from nl2viz_widget.charts.option.figure import Figure, Json, Span, one_or_all, plain_value
 from nl2viz_widget.charts.order import Array
-from nl2viz_widget.charts.reduce.bins import nice_step
 from nl2viz_widget.charts.reduce.sql import sql
 from nl2viz_widget.charts.selection import Pick, Range, pick_of
-from nl2viz_widget.charts.spec import Axis
+from nl2viz_widget.charts.spec import Axis, ChartSpec
 from nl2viz_widget.charts.variables import Variable
 from nl2viz_widget.core.errors import ToolError
 from nl2viz_widget.core.text import listing, tr
@@ -35,7 +34,7 @@ def value_axis(
     tight: bool = False,
     fixed: bool = False,
 ) -> Json:
-    """An axis over `values`. If `fixed`, it has explicit ends, so that panels can share them."""
+    """An axis over `values`. If `fixed`, it reaches them all, even those its panel lacks."""
     axis: Json = {"type": "value", **_name(name if chosen.name is None else chosen.name)}
     known = values[np.isfinite(values)]
     low, high = (float(known.min()), float(known.max())) if known.size else (0.0, 1.0)
@@ -50,16 +49,21 @@ def value_axis(
         zero = zero or 0 <= low < 0.15 * high
         axis["scale"] = not zero
         if fixed:
-            axis |= _round_ends(min(low, 0) if zero else low, max(high, 0) if zero else high)
-    if known.size and axis["type"] == "value" and (known == np.round(known)).all():
+            axis |= {"dataMin": low, "dataMax": high}
+    whole = known.size and (known == np.round(known)).all() and form.get("style") != "percent"
+    if whole and axis["type"] == "value":
         axis["minInterval"] = 1
     ends = {end: getattr(chosen, end) for end in ("min", "max")}
     floor = 0 if axis["type"] == "log" else -math.inf
     given = {end: at for end, at in ends.items() if isinstance(at, float) and at > floor}
-    if given:
-        axis.pop("interval", None)
     hints = {"format": form, "tight": tight and not given, "size": max(-low, high)}
     return {key: plain_value(value) for key, value in (axis | given).items()} | {"hints": hints}
+
+
+def of_values(spec: ChartSpec) -> Axis:
+    """The user's choices for the value axis. Shares of a whole end at 100%."""
+    is_open = spec.stack == "percent" and spec.y_axis.max is None
+    return spec.y_axis.but(max=1.0) if is_open else spec.y_axis
 
 
 def time_axis(variable: Variable, form: Json, chosen: Axis, times: Array, *, fixed: bool) -> Json:
@@ -158,10 +162,3 @@ def loggable(figure: Figure, frame: pd.DataFrame, name: str, chosen: Axis) -> pd
 
 def _name(name: str) -> Json:
     return {"name": name, "nameLocation": "middle", "nameGap": 28}
-
-
-def _round_ends(low: float, high: float) -> Json:
-    step = nice_step((high - low) / 5 or abs(high) or 1)
-    first, last = math.floor(low / step), math.ceil(high / step)
-    ends = {"min": first * step, "max": max(last, first + 1) * step}
-    return {end: float(f"{at:.15g}") for end, at in ends.items()} | {"interval": step}

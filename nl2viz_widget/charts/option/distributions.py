@@ -1,6 +1,7 @@
 """Histograms and box plots."""
 
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ import pandas as pd
 from nl2viz_widget.charts import captions
 from nl2viz_widget.charts.choose import MOST_PANELS, MOST_SERIES
 from nl2viz_widget.charts.colors import colors_for
-from nl2viz_widget.charts.labels import label
+from nl2viz_widget.charts.labels import label, range_text
 from nl2viz_widget.charts.option import axes, overlays
 from nl2viz_widget.charts.option.figure import Figure, Json, format_hint, tip
 from nl2viz_widget.charts.option.traces import Trace, groups_of, traces_of
@@ -64,11 +65,8 @@ def draw_histogram(figure: Figure) -> None:
         xs.append(_bin_axis(figure, variable, bins[variable], x_reach, named=len(binned) == 1))
         spread = np.append(reach if len(binned) == 1 else total, y_reach)
         name = tr("Share") if percent else count.label
-        fixed = len(titles) > 1 or percent or bool(y_marks)
-        axis = axes.value_axis(
-            name, format_hint(count), spec.y_axis, spread, zero=True, fixed=fixed
-        )
-        ys.append(axis | {"minInterval": 0} if percent else axis)
+        chosen, fixed = axes.of_values(spec), len(titles) > 1 or bool(y_marks)
+        ys.append(axes.value_axis(name, format_hint(count), chosen, spread, zero=True, fixed=fixed))
     for variable, of in bins.items():
         _note_left_out(figure, variable, of.left_out, log=of.log)
     if len(binned) == 1:
@@ -111,7 +109,7 @@ def _bin_names(figure: Figure, variable: Variable, bins: Bins) -> list[str]:
             texts = [label(edge, variable) for edge in edges]
     if _one_integer_each(variable, bins):
         return texts[:-1]
-    return [f"{low} – {high}" for low, high in zip(texts, texts[1:], strict=False)]
+    return [range_text(low, high) for low, high in pairwise(texts)]
 
 
 def _add_bins(

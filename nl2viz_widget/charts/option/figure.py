@@ -84,7 +84,7 @@ class Figure:
             self.notes.append(tr("Not drawn: {columns}.", columns=listing(unused)))
 
     def whole_option(self, *, binary: bool) -> tuple[Json, dict[str, Array]]:
-        """If `binary`, a long column is left out, and its name in the arrays stands in its place."""
+        """If `binary`, a long column is replaced by its name among the arrays."""
         arrays: dict[str, Array] = {}
         datasets = []
         for at, table in enumerate(self.tables):

@@ -136,7 +136,7 @@ def _axis(
     if variable.is_time:
         return values, axes.time_axis(variable, form, chosen, values, fixed=fixed), marks
     spread = np.append(values.astype(float), reach)
-    fixed = fixed or bool(reach.size) or figure.spec.trend != "none" or WEIGHT in frame
+    fixed = fixed or bool(reach.size)
     return values, axes.value_axis(variable.label, form, chosen, spread, fixed=fixed), marks
 
 

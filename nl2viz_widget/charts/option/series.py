@@ -32,7 +32,6 @@ class _Line(NamedTuple):
     # Tidy values of x, and the same as they are drawn.
     keys: Array
     x: Array
-    values: Array
     # As floats: the values, or their shares of a stack.
     heights: Array
     table: int
@@ -47,9 +46,7 @@ def draw_series(figure: Figure) -> None:
     traces, titles = traces_of(figure, frame, [rows[name] for name in spec.y])
     shared = discrete or spec.stack != "none"
     lines = _aligned(figure, frame, traces, discrete) if shared else _apart(figure, frame, traces)
-    figure.caption = captions.of_series(
-        figure, frame, [(li.trace, li.keys, li.values) for li in lines]
-    )
+    figure.caption = captions.of_series(figure, frame)
     drawn = [_add(figure, line, lines, discrete, len(titles)) for line in lines]
     _highlight(figure, lines, drawn, discrete)
     _add_axes(figure, lines, drawn, titles, discrete)
@@ -87,7 +84,7 @@ def _aligned(
         table += [(f"{name} %", share) for name, share in zip(names, heights, strict=True)]
     at = figure.add_table(table)
     return [
-        _Line(trace, keys, along, columns[place], heights[place], at, place + 1)
+        _Line(trace, keys, along, heights[place], at, place + 1)
         for place, trace in enumerate(traces)
     ]
 
@@ -109,7 +106,7 @@ def _apart(figure: Figure, frame: pd.DataFrame, traces: list[Trace]) -> list[_Li
         keys = part[x].to_numpy()
         for place, trace in enumerate(sharing, 1):
             values = part[trace.measure.name].to_numpy()
-            lines.append(_Line(trace, keys, keys, values, values.astype(float), at, place))
+            lines.append(_Line(trace, keys, keys, values.astype(float), at, place))
     return lines
 
 
@@ -143,7 +140,7 @@ def _add(figure: Figure, line: _Line, lines: list[_Line], discrete: bool, panels
     series["label"] = {"show": bool(spec.labels)}
     series["hints"] = {"heading": tip(0, "", None if discrete else format_hint(x)), "tips": tips}
     if is_bar:
-        series |= {"barMaxWidth": 72, "large": not discrete and spec.stack == "none"}
+        series |= {"barMaxWidth": 120, "large": not discrete and spec.stack == "none"}
     else:
         series |= _line_style(figure, line, len(lines) // panels)
     return figure.add_series(series, lambda at: {**pick_of(x, line.keys[at]), **trace.pick})
@@ -243,7 +240,9 @@ def _add_axes(
         name = listing(dict.fromkeys(line.trace.measure.label for line in second), most=3)
         form, values = format_hint(second[0].trace.measure), _reach(second, stacked=False)
         axis = axes.value_axis(name, form, spec.y2_axis, values, zero=True, fixed=several)
-        across += [axis | {"position": "right", "alignTicks": "max" not in axis}] * len(titles)
+        across += [
+            axis | {"position": "right", "alignTicks": not {"min", "max"} & axis.keys()}
+        ] * len(titles)
     if not discrete or len(lines[0].x) > MOST_DOTS:
         figure.hints["zoom"] = ["y" if spec.horizontal else "x"]
     axes.add_panels(figure, titles, [along] * len(titles), across)
@@ -264,12 +263,9 @@ def _value_axis(figure: Figure, lines: list[_Line], *, fixed: bool) -> tuple[Jso
         name, form = tr("Share of {measure}", measure=name) if name else "", {"style": "percent"}
         measure = replace(measure, percent=True)
     marks, reach = overlays.reference_lines(figure, "y", measure, of_drawn)
-    fixed = fixed or spec.stack == "percent" or bool(reach.size)
-    values = np.append(np.round(values, 9) if spec.stack == "percent" else values, reach)
+    fixed, values = fixed or bool(reach.size), np.append(values, reach)
     zero = spec.kind != "line" or spec.stack != "none"
-    axis = axes.value_axis(name, form, spec.y_axis, values, zero=zero, fixed=fixed)
-    if spec.stack == "percent":
-        axis.pop("minInterval", None)
+    axis = axes.value_axis(name, form, axes.of_values(spec), values, zero=zero, fixed=fixed)
     return axis, marks
 
 

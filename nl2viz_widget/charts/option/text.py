@@ -1,11 +1,12 @@
 """Results that are read, not plotted: tables and single numbers."""
 
+import numpy as np
 import pandas as pd
 
 from nl2viz_widget.charts.colors import colors_for
 from nl2viz_widget.charts.labels import label, number_text
-from nl2viz_widget.charts.option.figure import Figure, format_hint
-from nl2viz_widget.charts.order import drawn_order
+from nl2viz_widget.charts.option.figure import Figure, Json, format_hint
+from nl2viz_widget.charts.order import Array, drawn_order
 from nl2viz_widget.charts.reduce.sql import column, ordered, sql
 from nl2viz_widget.core.text import tr
 
@@ -28,6 +29,8 @@ def draw_table(figure: Figure) -> None:
         texts = (None if pd.isna(value) else label(value, v) for value in frame[v.name])
         columns.append((v.label, frame[v.name] if is_number else list(texts)))
         form = figure.value_format(v) if v.is_measure else format_hint(v)
+        if is_number and not {"style", "decimals"} & form.keys():
+            form |= _decimals(v.numbers(frame[v.name]))
         formats.append(form if is_number else None)
     figure.add_table(columns)
     figure.hints["columns"] = formats
@@ -40,6 +43,18 @@ def draw_table(figure: Figure) -> None:
         figure.notes.append(
             tr("Only the first {shown} of {total} columns are shown here.", **counts)
         )
+
+
+def _decimals(values: Array) -> Json:
+    """The same for a whole column, so that its digits line up, unless some would vanish."""
+    sizes = np.abs(values[np.isfinite(values) & (values != 0)])
+    if not sizes.size or (sizes == np.round(sizes)).all() or sizes.min() < 1e-4:
+        return {}
+    most = max(
+        2, 2 - int(np.floor(np.log10(np.median(sizes)))), -int(np.floor(np.log10(sizes.min())))
+    )
+    exact = (places for places in range(1, most) if (sizes == np.round(sizes, places)).all())
+    return {"decimals": next(exact, most)}
 
 
 def draw_number(figure: Figure) -> None:

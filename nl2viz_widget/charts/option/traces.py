@@ -90,7 +90,6 @@ def traces_of(
     figure.names += names
     figure.option["color"] = list(colors.values())
     if len(names) > 1 and not set(names) <= panels.keys():
-        figure.hints["legendTitle"] = figure.rows[spec.series].label if spec.series else ""
         figure.option["legend"] = {"data": names}
     painted = [replace(t, color=colors[t.name], lit=is_highlighted(spec, t.name)) for t in traces]
     return painted, list(panels)

@@ -60,7 +60,7 @@ def parts_of(figure: Figure) -> tuple[pd.DataFrame, list[str], float]:
     )
     kept, others = frame.take(largest), frame[keys[0]].drop(frame.index[largest])
     rest = Rest(rows.count - missing - keep, tuple(others) if rows.whole and len(keys) == 1 else ())
-    last = pd.DataFrame({**dict.fromkeys(keys, [rest]), y: total - kept[y].astype(float).sum()})
+    last = pd.DataFrame([{**dict.fromkeys(keys, rest), y: total - kept[y].astype(float).sum()}])
     return pd.concat([kept.astype(dict.fromkeys(keys, object)), last]), keys, total
 
 

@@ -48,7 +48,7 @@ def top_categories(
 
 
 def slots(frame: pd.DataFrame, spec: ChartSpec) -> "np.ndarray[Any, Any]":
-    """For each row, its place along x. A row that repeats another's keys gets a place of its own."""
+    """For each row, its place along x. One that repeats another's keys gets its own."""
     codes = {
         name: pd.factorize(frame[name], use_na_sentinel=False)[0]
         for name in (spec.x, spec.series, spec.facet)
