@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from numbers import Number
 from typing import Any
 
 import pandas as pd
@@ -42,9 +43,14 @@ def column_of(name: str, arrow_type: pa.DataType) -> Column:
 
 
 def array_of(values: Any) -> pa.Array:
-    """Python values as one array. Values of mixed types become text."""
+    """Python values as one array. Mixed numbers become floats, and other mixtures text."""
     with suppress(*UNCONVERTIBLE):
         return pa.array(values, from_pandas=True)
+    if all(isinstance(value, Number | None) for value in values):
+        with suppress(*UNCONVERTIBLE):
+            return pa.array(
+                [value and float(value) for value in values], pa.float64(), from_pandas=True
+            )
     return text_array(values)
 
 

@@ -2,7 +2,7 @@
 
 import datetime as dt
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from sqlglot import exp
@@ -17,6 +17,7 @@ from nl2viz_widget.sources.engines.engine import Reads
 from nl2viz_widget.sources.guard import table_read
 
 _TIMESTAMP_TYPES = {"mysql": "DATETIME(6)"}
+_CLAUSES = (exp.Select, exp.Group, exp.Window, exp.Distinct, exp.Mul, exp.Div, exp.Add, exp.Sub)
 _ORDERINGS = (exp.LT, exp.LTE, exp.GT, exp.GTE, exp.Between)
 
 
@@ -42,6 +43,17 @@ def _takes_all_columns(node: exp.Expr) -> bool:
     if isinstance(node, exp.Join):
         return node.method == "NATURAL"
     return isinstance(node, exp.Columns | exp.Pivot | exp.PositionalColumn)
+
+
+def check_quoted_names(query: exp.Query, read: Sequence[Column]) -> None:
+    """SQLite takes a quoted name that is no column for text. Only a value may be meant so."""
+    named = (i for i in query.find_all(exp.Identifier) if not isinstance(i.parent, exp.Column))
+    known = {thing.name.lower() for thing in (*read, *named)}
+    for column in query.find_all(exp.Column):
+        if column.this.args.get("quoted") and not column.table:
+            is_value = column.arg_key != "this" and not isinstance(column.parent, _CLAUSES)
+            if column.name.lower() not in known and not is_value:
+                raise QueryError(tr("The query failed: no such column: {name}.", name=column.name))
 
 
 def put_parameters(

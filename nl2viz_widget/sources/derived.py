@@ -1,5 +1,6 @@
 """An earlier chart as a source: its query becomes a subquery of each new one."""
 
+import itertools
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import replace
 
@@ -16,6 +17,9 @@ from nl2viz_widget.sources.knowledge import Knowledge
 from nl2viz_widget.sources.results import Statement
 from nl2viz_widget.sources.source import Result
 from nl2viz_widget.sources.sql_source import SqlSource
+
+# Some engines want the names of steps to differ even where they are nested.
+_steps = itertools.count()
 
 
 class DerivedSource(SqlSource):
@@ -76,7 +80,7 @@ class DerivedSource(SqlSource):
             if hole.name in self._params:
                 hole.set("this", f"earlier {hole.name}")
         names = [exp.to_identifier(name, quoted=True) for name in self.tables[self._name].column]
-        step = exp.to_identifier(f"nl2viz_earlier_{len(list(rows.find_all(exp.CTE)))}")
+        step = exp.to_identifier(f"nl2viz_earlier_{next(_steps)}")
         selected = exp.select(*(exp.column(name) for name in names)).from_(exp.Table(this=step))
         alias = exp.TableAlias(this=step.copy(), columns=[name.copy() for name in names])
         selected.set("with_", exp.With(expressions=[exp.CTE(this=rows, alias=alias)]))

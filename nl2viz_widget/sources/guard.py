@@ -3,6 +3,7 @@
 What runs is the checked tree, written out anew without comments, and never the text that came in.
 """
 
+import re
 from collections.abc import Iterator, Mapping, Sequence
 
 from sqlglot import Dialect, exp
@@ -18,8 +19,8 @@ from nl2viz_widget.sources.functions import is_pure
 LONGEST_SQL = 200_000
 DEEPEST_NESTING = 40
 
-_OPENING = {TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.L_BRACE}
-_CLOSING = {TokenType.R_PAREN, TokenType.R_BRACKET, TokenType.R_BRACE}
+_OPENING = {TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.L_BRACE, TokenType.CASE}
+_CLOSING = {TokenType.R_PAREN, TokenType.R_BRACKET, TokenType.R_BRACE, TokenType.END}
 _QUERY_STARTS = {TokenType.SELECT, TokenType.WITH, TokenType.FROM, TokenType.L_PAREN}
 _NOT_READING = (
     exp.DML, exp.DDL, exp.Drop, exp.Alter, exp.TruncateTable, exp.Command, exp.Into, exp.Lock,
@@ -83,6 +84,8 @@ def _parse(sql: str, dialect: Dialect) -> exp.Query:
     try:
         tokens = dialect.tokenize(sql)
         _check_tokens(tokens)
+        if dialect == "duckdb":
+            _mark_parameters(tokens, sql)
         statements = dialect.parser().parse(tokens, sql)
     except TokenError:
         raise QueryError(tr("The SQL has a quote or a comment that is never closed.")) from None
@@ -113,13 +116,23 @@ def _check_tokens(tokens: Sequence[Token]) -> None:
     for token in tokens:
         if any(comment.startswith(("!", "M!")) for comment in token.comments):
             raise UnsafeQuery(tr("A comment that starts with ! can run as code. Remove it."))
+        if token.token_type == TokenType.TABLE:
+            raise _not_a_query("TABLE")
         if token.token_type == TokenType.SEMICOLON:
             ended = True
         elif ended:
             raise UnsafeQuery(tr("The SQL holds several statements. Keep one SELECT query."))
-        depth += (token.token_type in _OPENING) - (token.token_type in _CLOSING)
+        depth = max(0, depth + (token.token_type in _OPENING) - (token.token_type in _CLOSING))
         if depth > DEEPEST_NESTING:
             raise RecursionError
+
+
+def _mark_parameters(tokens: Sequence[Token], sql: str) -> None:
+    """DuckDB writes an alias as `name: value`, for which `SELECT :value` would be taken."""
+    for token in tokens:
+        is_colon = token.token_type == TokenType.COLON
+        if is_colon and re.match(r"\s:[^\W\d]", sql[token.start - 1 : token.start + 2]):
+            token.token_type = TokenType.PARAMETER
 
 
 def _assigns(node: exp.Expr) -> bool:

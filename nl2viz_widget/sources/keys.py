@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 
 from nl2viz_widget.sources.catalog import Column, ForeignKey, Table
 from nl2viz_widget.sources.samples import Sample
@@ -15,6 +16,8 @@ LEAST_OVERLAP = 0.5
 LEAST_OVERLAP_UNNAMED = 0.95
 # In a larger catalog, reading samples would take too long: only names and primary keys count.
 MOST_TABLES_SAMPLED = 40
+# pandas turns integers into floats when one is missing.
+_KEY_KINDS = ("integer", "float", "text", "date", "datetime")
 _KEY_WORDS = ("id", "key", "code", "no", "num", "number", "编号", "番号", "コード")
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\da-zA-Z_]+")
 
@@ -52,12 +55,12 @@ def inferred_keys(
     found: list[ForeignKey] = []
     for table in tables.values():
         for column in table.columns:
-            if (table.name, column.name) in taken or not _can_be_key(column):
+            if (table.name, column.name) in taken or column.kind not in _KEY_KINDS:
                 continue
             words = _words(column.name)
             # `billing_customer_id` points where `customer_id` would.
             named = [pair for i in range(len(words)) for pair in targets.get(words[i:], ())]
-            least = LEAST_OVERLAP
+            named, least = [pair for pair in named if pair[0] is not table], LEAST_OVERLAP
             if not named and not declared and sampled and column.kind == "text":
                 named, least = list(_text_keys(tables)), LEAST_OVERLAP_UNNAMED
             for target, end in named:
@@ -71,12 +74,6 @@ def inferred_keys(
                     found.append(key)
                     break
     return found
-
-
-def _can_be_key(column: Column) -> bool:
-    # pandas turns integers into floats when one is missing.
-    named_as_key = column.kind == "float" and _words(column.name)[-1:] in zip(_KEY_WORDS)
-    return named_as_key or column.kind in ("integer", "text", "date", "datetime")
 
 
 def _words(name: str) -> tuple[str, ...]:
@@ -98,7 +95,7 @@ def _targets_by_name(
         thing = tuple(word for word in thing if word not in ("df", "dim", "tbl", "data")) or thing
         for place, column in enumerate(table.columns):
             is_primary = table.primary_key == (column.name,)
-            if not (is_primary or sampled) or not _can_be_key(column):
+            if not (is_primary or sampled) or column.kind not in _KEY_KINDS:
                 continue
             words, pair = _words(column.name), (table, column)
             if len(words) == 1 and words[0] in (*_KEY_WORDS, "name"):
@@ -112,7 +109,7 @@ def _targets_by_name(
                 (own if words[:-1] == thing else shared)[words].append(pair)
                 if words[:-1] == thing:
                     own[thing].append(pair)
-            elif sampled and (is_primary or place == 0 or column.kind == "text"):
+            elif is_primary or column.kind == "text" or (place == 0 and column.kind != "float"):
                 shared[words].append(pair)
     return {name: own[name] + (shared[name] if sampled else []) for name in {*own, *shared}}
 
@@ -137,7 +134,12 @@ def _holds(key: ForeignKey, target: Table, sample: SampleOf, least: float) -> bo
             return False
     shared = len(starts.distinct & ends.distinct)
     if not ends.exact:
-        return shared > 0
+        # A sample of a large target may hold none of the values, but it shows their range.
+        if shared > 2 or least == LEAST_OVERLAP_UNNAMED:
+            return shared > 2
+        with suppress(TypeError):  # a column may be empty
+            return bool(ends.profile.low <= starts.profile.low <= ends.profile.high)
+        return False
     if least == LEAST_OVERLAP_UNNAMED:
         return shared > 2 and shared >= least * len(starts.distinct)
     return shared > 0 and shared >= least * min(len(starts.distinct), len(ends.distinct))

@@ -24,6 +24,8 @@ from nl2viz_widget.sources.tables.table import Input
 
 LONGEST_PATH = 4096
 _SCHEME = re.compile(r"([\w+]+)://")
+# Mistyped URLs and other connection strings hold passwords, which no message may repeat.
+_NO_PATH = re.compile(r"\n|^[^/]*(?i:password|pwd)=|^(?!.*://)(?![A-Za-z]:).*:.*@")
 _DATABASE_SUFFIXES = (".sqlite", ".sqlite3", ".db", ".db3", ".duckdb", ".ddb", "")
 _STORAGE_SCHEMES = ("s3", "gs", "gcs", "az", "abfs", "abfss", "hdfs", "ftp", "hf")
 
@@ -149,8 +151,7 @@ def _location(text: str, encoding: str | None) -> Input | Engine:
     text = text.strip()
     if len(text) > 1 and text[0] == text[-1] and text[0] in "'\"":
         text = text[1:-1]
-    # Connection strings of other kinds hold passwords, which no message may repeat.
-    if not 0 < len(text) < LONGEST_PATH or re.search(r"\n|^[^/]*(?i:password|pwd)=", text):
+    if not 0 < len(text) < LONGEST_PATH or _NO_PATH.search(text):
         raise SourceError(tr("This text is neither a path nor a URL. Pass one of those."))
     if not (found := _SCHEME.search(text)):
         return _path(Path(text), encoding)

@@ -20,7 +20,7 @@ from nl2viz_widget.sources.errors import as_query_errors
 from nl2viz_widget.sources.source import Result
 
 SMALL_ROWS = 10_000
-_STEP = "nl2viz_result"
+_OURS = "nl2viz_"
 _KEEPS_UNIT = (
     exp.Alias, exp.Paren, exp.Sum, exp.Avg, exp.Min, exp.Max, exp.Median, exp.PercentileCont,
     exp.Stddev, exp.StddevSamp,
@@ -117,13 +117,14 @@ class SqlResult(Result):
             rows = exp.select(*values).from_(exp.Subquery(this=rows, alias=alias))
         kinds = {column.name: column.kind for column in self.columns}
         query = translate(query, self._live.dialect, kinds)
-        # The source may have a table of its own that is called `result`.
+        # The source's tables and the steps of its query may have the same names as these.
         for node in query.find_all(exp.Table):
-            if node.name == "result":
-                node.set("alias", node.args.get("alias") or exp.TableAlias(this=node.this))
-                node.set("this", exp.to_identifier(_STEP))
+            node.set("alias", node.args.get("alias") or exp.TableAlias(this=node.this))
+            node.set("this", exp.to_identifier(_OURS + node.name))
+        for own in query.find_all(exp.CTE):
+            own.args["alias"].set("this", exp.to_identifier(_OURS + own.alias))
         step = exp.CTE(
-            this=rows, alias=exp.TableAlias(this=exp.to_identifier(_STEP), columns=names)
+            this=rows, alias=exp.TableAlias(this=exp.to_identifier(_OURS + "result"), columns=names)
         )
         query.set("with_", exp.With(expressions=[step, *query.ctes]))
         return query

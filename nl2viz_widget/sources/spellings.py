@@ -9,7 +9,7 @@ from typing import Literal
 MISSING = frozenset(
     {"", "-", "--", "–", "—", ".", "..", "?", "\\n", "na", "n/a", "n.a.", "<na>", "nan", "nat"}
     | {"null", "(null)", "none", "nil", "missing", "unknown", "#n/a", "#value!", "#div/0!"}
-    | {"#ref!", "#num!", "0000-00-00", "0000-00-00 00:00:00"}
+    | {"#ref!", "#num!", "#name?", "#null!", "#nv", "#wert!", "0000-00-00", "0000-00-00 00:00:00"}
 )
 # A column may hold this share of stray words, such as "pending", and still count as numbers.
 STRAY_SHARE = 0.02
@@ -22,11 +22,13 @@ _SPACE = "[ \u00a0\u202f]"
 PADDING = " \t\r\n\u00a0\u3000"
 DECORATION = f"{_CURRENCY}|{_SPACE}|[%'’)]"
 NEGATIVE = "[(−]"
+WIDE, NARROW = "０１２３４５６７８９．，－／：％", "0123456789.,-/:%"
 ISO_DATE = r"\d{4}-\d\d-\d\d"
 OFFSET = r" ?(Z|UTC|[-+]\d\d(:?\d\d)?)$"
 ISO_TIME = rf"{ISO_DATE}[T ]\d\d:\d\d(:\d\d(\.\d+)?)?"
 
 _ISO = re.compile(f"{ISO_DATE}|(?P<time>{ISO_TIME})(?P<offset>{OFFSET})?")
+_NARROWED = str.maketrans(WIDE, NARROW)
 _DIGIT = re.compile(r"\d")
 _MAYBE_NUMBER = re.compile(rf"([-+\d.,eE]|{NEGATIVE}|{DECORATION})+")
 _UNIT = re.compile(f"{_CURRENCY}|%")
@@ -59,7 +61,7 @@ def number_pattern(comma: bool) -> str:
     whole = rf"{thousands}|{lakhs}|\d+"
     digits = rf"(({whole})({point}\d*)?|{point}\d+)([eE][-+]\d+|e\d\d?)?"
     amount = f"(({_CURRENCY}){_SPACE}?)?[-−]?{digits}({_SPACE}?({_CURRENCY}|%))?"
-    return rf"[-+−]?{amount}|\({amount}\)"
+    return rf"[-+−]?{amount}|\({amount}\)|{digits}-".replace(r"\d", "[0-9]")
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,8 @@ class Spelling:
     native: bool = False
     # Nothing tells whether the mark in 1.234 parts thousands or decimals.
     doubtful: bool = False
+    # Some of the digits are full-width.
+    wide: bool = False
 
     @property
     def is_number(self) -> bool:
@@ -89,7 +93,7 @@ class Spelling:
 
     def read(self, value: object) -> int | float | dt.date | None:
         """The value that a stored one stands for, or `None` if it is not spelled this way."""
-        text = str(value).strip(PADDING)
+        text = _tidy(str(value))
         try:
             if self.is_number:
                 return self._number(text)
@@ -102,7 +106,7 @@ class Spelling:
         if not re.fullmatch(number_pattern(self.comma), text):
             return None
         text = text.replace(".", "").replace(",", ".") if self.comma else text.replace(",", "")
-        text = re.sub(NEGATIVE, "-", re.sub(DECORATION, "", text))
+        text = re.sub("^(.*)-$", r"-\1", re.sub(NEGATIVE, "-", re.sub(DECORATION, "", text)))
         return int(text) if self.kind == "integer" else float(text)
 
     def _moment(self, text: str) -> dt.datetime | None:
@@ -119,7 +123,7 @@ def is_plainly_text(first: Iterable[str]) -> bool:
     """Whether a column's first values already rule out numbers and dates."""
     words = 0
     for value in first:
-        text = value.strip(PADDING)
+        text = _tidy(value)
         if not _DIGIT.search(text):
             words += text.lower() not in MISSING
         elif not (_MAYBE_NUMBER.fullmatch(text) or _MAYBE_DATE.fullmatch(text)):
@@ -139,13 +143,18 @@ def spelling_of(
     texts, strays = [], 0
     allowed = STRAY_SHARE * sum(counts.values())
     for value, count in counts.items():
-        if (text := value.strip(PADDING)).lower() in MISSING:
+        if (text := _tidy(value)).lower() in MISSING:
             continue
         if _DIGIT.search(text):
             texts.append(text)
         elif (strays := strays + count) > allowed:
             return None
-    return _number_spelling(name, texts, comma) or _date_spelling(texts) if texts else None
+    found = _number_spelling(name, texts, comma) or _date_spelling(texts) if texts else None
+    return found and replace(found, wide=not set(WIDE).isdisjoint("".join(counts)))
+
+
+def _tidy(text: str) -> str:
+    return (text if text.isascii() else text.translate(_NARROWED)).strip(PADDING)
 
 
 def _number_spelling(name: str, texts: Collection[str], comma: bool | None) -> Spelling | None:

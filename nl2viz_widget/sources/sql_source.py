@@ -147,6 +147,8 @@ class SqlSource(Source):
             check_cross_joins(query, lambda name: self._engine.size(tables[name]))
             reads = binding.columns_read(query, tables)
             read = [column for columns in reads.values() for column in columns]
+            if self.dialect == "sqlite":
+                binding.check_quoted_names(query, read)
             zone = next((column.zone for column in read if column.zone), None)
             binding.put_parameters(query, params, self.dialect, zone)
             fetch = self._engine.snapshot(reads)

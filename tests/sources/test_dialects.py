@@ -100,6 +100,8 @@ QUERIES = {
         median(o.{PRICE}) AS m FROM orders o JOIN customers c ON c.id = o.customer_id
         GROUP BY c.segment, date_trunc('year', o.placed) HAVING median(o.{PRICE}) > 20
         ORDER BY m DESC, 1, 2""",
+    "several medians": f"""SELECT median({PRICE}) AS a, median(quantity) AS b, median(id) AS c,
+        corr(id, quantity) AS d FROM orders""",
     "dates": """SELECT date_trunc('quarter', joined) AS q, count(*) AS n FROM customers
         WHERE joined >= TIMESTAMP '2023-02-09 00:00:00' GROUP BY 1 ORDER BY 1""",
     "union": """WITH t AS (SELECT region, count(*) AS n FROM orders GROUP BY region)

@@ -15,6 +15,9 @@ _BOUNDARIES = {
 }
 
 
+_WHOLE_PARTITION = "SUM(1) OVER (ROWS BETWEEN UNBOUNDED PRECEDING AND UNBOUNDED FOLLOWING)"
+
+
 def make_portable(query: exp.Query) -> None:
     for node in reversed(list(query.find_all(exp.Filter, exp.CountIf, exp.DateDiff, bfs=False))):
         if isinstance(node, exp.Filter):
@@ -34,6 +37,17 @@ def _filtered_by_case(aggregate: exp.Expr, condition: exp.Expr) -> exp.Expr:
     else:
         value.replace(exp.case().when(condition, value))
     return aggregate
+
+
+def order_every_window(query: exp.Query) -> None:
+    """MariaDB sorts wrongly for a window that stands beside two others and one with no order."""
+    for select in query.find_all(exp.Select):
+        windows = [w for w in select.find_all(exp.Window) if w.parent_select is select]
+        orders = [order for window in windows if (order := window.args.get("order"))]
+        for window in windows if len(orders) > 1 else ():
+            if isinstance(window.this, exp.AggFunc) and not window.args.get("order"):
+                window.set("order", orders[0].copy())
+                window.set("spec", fill(_WHOLE_PARTITION).args["spec"])
 
 
 def order_nulls_by_key(query: exp.Query) -> None:

@@ -7,9 +7,11 @@ from nl2viz_widget.sources.spellings import (
     DECORATION,
     ISO_DATE,
     ISO_TIME,
+    NARROW,
     NEGATIVE,
     OFFSET,
     PADDING,
+    WIDE,
     Spelling,
     number_pattern,
 )
@@ -17,6 +19,8 @@ from nl2viz_widget.sources.spellings import (
 
 def read_in_duckdb(column: exp.Expr, spelling: Spelling) -> exp.Expr:
     text = fill("TRIM(CAST(:x AS TEXT), :padding)", x=column, padding=PADDING)
+    if spelling.wide:
+        text = fill("TRANSLATE(:x, :wide, :narrow)", x=text, wide=WIDE, narrow=NARROW)
     return _number(text, spelling) if spelling.is_number else _moment(text, spelling)
 
 
@@ -27,6 +31,7 @@ def _number(text: exp.Expr, spelling: Spelling) -> exp.Expr:
         dropped=DECORATION + (r"|\." if spelling.comma else "|,"),
         minus=NEGATIVE,
     )
+    digits = fill("IF(SUFFIX(:text, '-'), '-', '') || RTRIM(:x, '-')", text=text, x=digits)
     if spelling.kind == "integer":
         # The cast alone would round 2.5.
         number = fill("IF(REGEXP_MATCHES(:x, '[.eE]'), NULL, TRY_CAST(:x AS BIGINT))", x=digits)

@@ -118,6 +118,7 @@ SPARK: Rules = {
     "to integer": "CAST(ROUND(:x) AS BIGINT)",
     "isfinite": "ABS(CAST(:x AS DOUBLE)) < CAST('Infinity' AS DOUBLE)",
     "avg": "AVG(CAST(:x AS DOUBLE))",
+    "quantile": "PERCENTILE(:x, :y)",
 }
 
 RULES: dict[str, Rules] = {"sqlite": SQLITE, "postgres": POSTGRES, "mysql": MYSQL, "spark": SPARK}

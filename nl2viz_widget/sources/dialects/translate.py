@@ -6,7 +6,11 @@ from sqlglot import ErrorLevel, exp
 
 from nl2viz_widget.sources.catalog import Kind
 from nl2viz_widget.sources.dialects.names import quote_names
-from nl2viz_widget.sources.dialects.portable import make_portable, order_nulls_by_key
+from nl2viz_widget.sources.dialects.portable import (
+    make_portable,
+    order_every_window,
+    order_nulls_by_key,
+)
 from nl2viz_widget.sources.dialects.ranked import emulate_aggregates
 from nl2viz_widget.sources.dialects.rules import RULES
 from nl2viz_widget.sources.dialects.template import fill, put
@@ -20,6 +24,7 @@ _OPERATIONS: dict[type[exp.Expr], str] = {
     exp.Floor: "floor", exp.Ceil: "ceil", exp.IsNan: "isnan", exp.Contains: "contains",
     exp.StartsWith: "starts", exp.EndsWith: "ends", exp.Avg: "avg", exp.Stddev: "stddev",
     exp.StddevSamp: "stddev", exp.Variance: "variance", exp.Div: "divide",
+    exp.PercentileCont: "quantile",
 }  # fmt: skip
 _PART_NAMES = {"dayofweek": "dow", "dayofyear": "doy", "dayofweekiso": "isodow"}
 _LARGER_UNITS = {"week": (7, "day"), "quarter": (3, "month"), "year": (12, "month")}
@@ -45,6 +50,7 @@ def translate(query: exp.Query, dialect: str, kinds: Mapping[str, Kind]) -> exp.
         else:
             rewriter.rewrite(node)
     if dialect == "mysql":
+        order_every_window(query)
         order_nulls_by_key(query)
     quote_names(query, dialect)
     return query

@@ -20,6 +20,8 @@ from nl2viz_widget.sources.tables.arrow_table import ArrowTable
 DELIMITERS = "\t;|,"
 TOP_CHARACTERS = 1_000_000
 _PREAMBLE = re.compile(r'(?:"?sep=(.)"?[^\n]*\n)?(?:\s*\n|#[ #][^\n]*\n)*')
+# Under a header of one name, a comma between digits is a decimal mark.
+_ONE_COLUMN = re.compile(r"[^,;\t|\n]+\n(-?[\d.]+(,\d+)?(\n+|\Z)){1,200}+(\Z|-?[\d.]+(,\d+)?\n)")
 
 
 def read_delimited(name: str, text: str) -> ArrowTable:
@@ -28,6 +30,8 @@ def read_delimited(name: str, text: str) -> ArrowTable:
     start = preamble.end()
     top = text[start : start + TOP_CHARACTERS]
     delimiter = preamble[1] or max(DELIMITERS, key=lambda mark: _regularity(_rows(top, mark)))
+    if _ONE_COLUMN.match(top) and "," in top:
+        delimiter = ";"
     rows = _rows(top, delimiter)
     if not rows:
         raise SourceError(tr("{name} is empty. Check that it is the right file.", name=name))

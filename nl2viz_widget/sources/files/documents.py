@@ -54,5 +54,7 @@ def _frames(document: Any) -> dict[str, pd.DataFrame]:
         # pandas writes a dict for each column, keyed by row number. Others key each row by a name.
         if all(key.isdigit() for key in next(iter(document.values()))):
             return {"": pd.DataFrame(document, dtype=object).reset_index(drop=True)}
+        if list(document) == [str(number) for number in range(len(document))]:
+            return {"": frame_of_records(list(document.values()))}
         return {"": frame_of_records([{"key": key, **row} for key, row in document.items()])}
     return {"": frame_of_records([document])}

@@ -87,4 +87,6 @@ def _text(path: Path, encoding: str | None) -> str:
         ) from None
     if len(text) == MOST_CHARACTERS:
         raise SourceError(tr("{name} is over 2 GB of text. Convert it to Parquet.", name=path.name))
-    return text.removeprefix("\ufeff")
+    text = text.removeprefix("\ufeff")
+    # Text copied from a chat comes in a code fence.
+    return text.partition("\n")[2].rstrip().removesuffix("```") if text.startswith("```") else text

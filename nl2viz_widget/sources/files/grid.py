@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from nl2viz_widget.core.errors import SourceError
 from nl2viz_widget.core.text import tr
 from nl2viz_widget.sources.catalog import Note
-from nl2viz_widget.sources.spellings import ISO_DATE, PADDING, number_pattern
+from nl2viz_widget.sources.spellings import ISO_DATE, MISSING, PADDING, number_pattern
 from nl2viz_widget.sources.tables.arrow_table import ArrowTable
 
 # The rows in which the header is looked for.
@@ -84,6 +84,9 @@ def _without_clutter(rows: pa.Table, has_header: bool, name: str, notes: list[No
         same = [pc.equal(v, v[0]).fill_null(False) for v in rows.columns if v[0].is_valid]
         kept = pc.and_not(kept, reduce(pc.and_, same))
     rows = rows.slice(1) if pc.all(kept[1:]).as_py() and has_header else rows.filter(kept)
+    if has_header and _holds_units(rows):
+        notes.append(partial(_units, name))
+        rows = rows.slice(1)
     for _ in range(min(rows.num_rows - 1, 10)):
         last = [values[-1].as_py() for values in rows.columns]
         first, *others = [cell for cell in last if cell]
@@ -95,6 +98,19 @@ def _without_clutter(rows: pa.Table, has_header: bool, name: str, notes: list[No
         notes.append(partial(_left_out, name, first[:40]))
         rows = rows.slice(0, rows.num_rows - 1)
     return rows
+
+
+def _holds_units(rows: pa.Table) -> bool:
+    """Whether the first row has only words, such as "kg", and only over columns of numbers."""
+    columns = [values.to_pylist() for values in rows[:TOP_ROWS].columns]
+    labelled = [cells for cells in columns if len(cells) > 3 and cells[0]]
+    return bool(labelled) and all(
+        re.fullmatch(r"\D{1,12}[23]?\W?", unit)
+        and unit.lower() not in MISSING
+        and any(below)
+        and all(map(_NUMBER.fullmatch, filter(None, below)))
+        for unit, *below in labelled
+    )
 
 
 def _uses_decimal_commas(rows: pa.Table, likely: bool) -> bool | None:
@@ -128,6 +144,10 @@ def _skipped(name: str, count: int) -> str:
 
 def _headless(name: str) -> str:
     return tr("{name} has no header, so its columns are numbered.", name=name)
+
+
+def _units(name: str) -> str:
+    return tr("The row of units under the header of {name} was left out.", name=name)
 
 
 def _left_out(name: str, text: str) -> str:

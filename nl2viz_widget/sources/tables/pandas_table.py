@@ -8,6 +8,7 @@ from pathlib import PurePath
 from typing import Any
 from uuid import UUID
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 from pandas.api.types import infer_dtype, is_object_dtype
@@ -33,14 +34,15 @@ _SCALARS = (str, int, float, dt.date, dt.time, Enum, UUID, PurePath)
 class PandasTable(LocalTable):
     def __init__(self, frame: "pd.DataFrame | pd.Series[Any]") -> None:
         self._data = frame
+        self._placed: tuple[object, object, dict[str, int]] = None, None, {}
 
     def describe(self, name: str) -> Table:
         frame = self._frame()
         labels = _labels(frame)
-        self._places = {name: i for i, name in enumerate(distinct_names(labels))}
+        places = self._places(frame)
         dtypes = [*frame.dtypes, *[None] * (len(labels) - frame.shape[1])]
         columns, pivoted = [], any(name is not None for name in frame.columns.names)
-        for (column, place), dtype in zip(self._places.items(), dtypes, strict=True):
+        for (column, place), dtype in zip(places.items(), dtypes, strict=True):
             kind = _kind_by_dtype(dtype)
             found = (
                 Column(column, kind, SQL_TYPES[kind])
@@ -59,17 +61,24 @@ class PandasTable(LocalTable):
     def sample(self, columns: Sequence[str], rows: int) -> pa.Table:
         frame = self._frame()
         picked = spread(len(frame), rows) if len(frame) > rows else slice(None)
-        series = [_series(frame, self._places[name], picked) for name in columns]
+        series = [_series(frame, self._places(frame)[name], picked) for name in columns]
         return pa.table([_to_arrow(values) for values in series], names=list(columns))
 
     def hold(self, columns: Sequence[str]) -> Held:
         frame = self._frame()
-        series = [_series(frame, self._places[name]) for name in columns]
+        series = [_series(frame, self._places(frame)[name]) for name in columns]
         if not _copies_on_write():
             # Arrow shares the memory of plain arrays. Objects are copied by the conversion.
             series = [values if is_object_dtype(values) else values.copy() for values in series]
         arrays = [_to_arrow(values) for values in series] or [pa.nulls(len(frame))]
         return Held(pa.table(arrays, names=list(columns) or ["row"]), owners=series)
+
+    def _places(self, frame: pd.DataFrame) -> dict[str, int]:
+        """Where each column is now. pandas makes a new axis whenever one is added or dropped."""
+        if self._placed[0] is not frame.columns or self._placed[1] != frame.index.names:
+            names = distinct_names(_labels(frame))
+            self._placed = frame.columns, frame.index.names, {n: i for i, n in enumerate(names)}
+        return self._placed[2]
 
     def _frame(self) -> pd.DataFrame:
         if isinstance(self._data, pd.Series):
@@ -159,9 +168,8 @@ def _text_sample(values: "pd.Series[Any]") -> pa.Array:
 def _describe_objects(name: str, values: "pd.Series[Any]") -> Column:
     """Every value counts here: one 2.5 or "n/a" at the end changes what the column is."""
     held = infer_dtype(values, skipna=True)
-    kinds: dict[str, Kind] = {"integer": "integer", "floating": "float", "string": "text"}
-    if kind := kinds.get(held):
-        return Column(name, kind, SQL_TYPES[kind])
+    if held == "string":
+        return Column(name, "text", SQL_TYPES["text"])
     example = next((value for value in values if pd.isna(value) is not True), "")
     if held == "mixed" and not isinstance(example, _SCALARS):
         return Column(name, "other")
@@ -191,6 +199,8 @@ def _raw_arrow(values: "pd.Series[Any]") -> pa.Array:
             labels = labels.combine_chunks()
         codes = values.cat.codes.to_numpy()
         return pa.DictionaryArray.from_arrays(pa.array(codes, mask=codes < 0), labels)
+    if isinstance(dtype, np.dtype) and not dtype.isnative:
+        return _raw_arrow(values.astype(dtype.newbyteorder()))
     if isinstance(dtype, pd.SparseDtype):
         return _raw_arrow(values.sparse.to_dense())
     if isinstance(dtype, pd.PeriodDtype):
