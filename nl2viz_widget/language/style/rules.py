@@ -29,7 +29,7 @@ def marks(clause: Clause, scene: Scene) -> Calls:
     """ "As bars" asks for a type. "Make the bars red" only points at what is there."""
     if not (mark := clause.take("mark")):
         return None
-    kind, at = mark["mark"], clause.pieces.index(mark)
+    kind, at, turned = mark["mark"], clause.pieces.index(mark), clause.turned()
     before, after = clause.pieces[max(at - 1, 0) : at], clause.pieces[at + 1 : at + 2]
     if any(piece.means("glue", "chart") for piece in after):
         clause.taking += after
@@ -40,7 +40,7 @@ def marks(clause: Clause, scene: Scene) -> Calls:
         if not is_type:
             return []
     clause.taking += [piece for piece in before if piece.means("glue", "as")]
-    if not clause.turned():
+    if not turned:
         return [call("set_kind", kind=kind)]
     chosen = scene.state.chosen
     if kind == "line" and chosen.reference_lines:
@@ -166,6 +166,15 @@ def theme(clause: Clause, scene: Scene) -> Calls:
     return [call("set_theme", theme=shade)] if shade else None
 
 
+def rejected_color(clause: Clause, scene: Scene) -> Calls:
+    """The blue in "red instead of blue"."""
+    for color in clause.free("color"):
+        clause.taking = [color]
+        if clause.turned() == "off":
+            return []
+    return None
+
+
 def colors(clause: Clause, scene: Scene) -> Calls:
     given = [piece["color"] for piece in clause.take_all("color")]
     palette = None if given else clause.value("palette")
@@ -177,8 +186,8 @@ def colors(clause: Clause, scene: Scene) -> Calls:
         return None
     if palette:
         clause.take("setting", "theme")
-    if turned := clause.turned():
-        return [call("set_colors")] if turned == "reset" or not given else []
+    if clause.turned():
+        return [call("set_colors")]
     if palette or not given:
         return [call("set_colors", palette=palette)] if palette else None
     names = [piece["name"] for piece in clause.take_all("name")]
@@ -286,6 +295,7 @@ RULES = (
     _switch("panels", "small_multiples"),
     _switch("smooth", "smooth"),
     theme,
+    rejected_color,
     colors,
     labels,
     marks,
