@@ -3,12 +3,14 @@ import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { parse } from "node:path";
 import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
+import { copyFonts } from "./export/fonts.mjs";
 
 const folder = "../nl2viz_widget/static";
 const shared = { bundle: true, minify: true, target: "es2022", loader: { ".css": "text" } };
 const wanted = process.argv.slice(2);
 
 mkdirSync(folder, { recursive: true });
+if (!wanted.length || wanted.includes("still")) await copyFonts(`${folder}/fonts`);
 await build({
   ...shared,
   entryPoints: ["shell/loader.ts"],

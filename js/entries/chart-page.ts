@@ -1,0 +1,4 @@
+import { mount } from "../chart";
+import { pageOf } from "../export/page";
+
+export const page = pageOf(mount);

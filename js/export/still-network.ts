@@ -1,0 +1,28 @@
+/** A network as SVG, by the code that draws it on the live canvas. */
+import type { Brush } from "../network/brush";
+import { Camera } from "../network/camera";
+import { drawEdges, planEdges } from "../network/edges";
+import { drawLabels } from "../network/labels";
+import { drawNodes } from "../network/nodes";
+import { Scene } from "../network/scene";
+import type { Draw } from "./still";
+import { SvgContext, SvgPath } from "./svg-context";
+
+Object.assign(globalThis, { Path2D: SvgPath, devicePixelRatio: 2 });
+
+const HEIGHT = 480;
+
+export const stillNetwork: Draw = (host, { width }) => {
+  const [scene, theme, svg] = [new Scene(host), host.theme(), new SvgContext()];
+  // With no surface, the camera's gestures attach to nothing.
+  const camera = new Camera(null as never, Boolean, () => {});
+  Object.assign(camera, { width, height: HEIGHT });
+  camera.fit(scene, scene.positions);
+  camera.project(scene.positions);
+  const context = svg as unknown as CanvasRenderingContext2D;
+  const brush: Brush = { context, scene, camera, theme, reserved: [] };
+  drawEdges(brush, ...planEdges(brush));
+  drawNodes(brush, scene.ranked);
+  drawLabels(brush, scene.ranked);
+  return { elements: svg.elements.join(""), height: HEIGHT, theme };
+};

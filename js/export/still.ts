@@ -1,0 +1,35 @@
+/** The live stages' own drawing code, run in QuickJS to make SVG. export/painter.py calls it. */
+import { setPlatformAPI } from "echarts";
+import type { Host, Theme } from "../shell/stage";
+import { type Carried, partsOf } from "./carried";
+import { measureText } from "./measure";
+import { stillChart, stillShown } from "./still-chart";
+import { stillNetwork } from "./still-network";
+
+export interface Order extends Carried {
+  stage: keyof typeof STAGES;
+  theme: Theme;
+  width: number;
+  /** Draw about this many plain marks at most, and a sample if there are more. */
+  most: number;
+}
+
+export interface Still {
+  elements: string;
+  height: number;
+  theme: Theme;
+  /** How many marks were drawn, and how many there are, if that is more. */
+  sample?: [drawn: number, all: number];
+}
+
+export type Draw = (host: Host, order: Order) => Still;
+
+const STAGES = { chart: stillChart, shown: stillShown, network: stillNetwork };
+
+setPlatformAPI({ measureText });
+
+export function still(json: string): string {
+  const order: Order = JSON.parse(json);
+  const host = { part: partsOf(order), theme: () => order.theme };
+  return JSON.stringify(STAGES[order.stage](host, order));
+}

@@ -1,0 +1,59 @@
+"""The widget of `nv.show`: a chart that was made elsewhere, with no chat."""
+
+import copy
+import os
+from typing import Any
+
+from IPython.display import display
+from traitlets import Dict
+
+from nl2viz_widget.core.work import interruptibly
+from nl2viz_widget.export.foreign import ForeignChart
+from nl2viz_widget.widgets import cells
+from nl2viz_widget.widgets.link import LinkedWidget
+from nl2viz_widget.widgets.picture import Picture
+
+
+class ShownChart(LinkedWidget):
+    entry = "shown"
+
+    _about = Dict().tag(sync=True)
+
+    def __init__(self, chart_or_option: object) -> None:
+        self._picture = Picture()
+        super().__init__()
+        self._view = ForeignChart(chart_or_option)
+
+    @property
+    def option(self) -> dict[str, Any]:
+        """The ECharts option as it is drawn, as plain JSON."""
+        return copy.deepcopy(self._view.option)
+
+    @property
+    def notes(self) -> list[str]:
+        """What could not be carried over."""
+        return list(self._view.notes)
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write an .html, .svg, .png or .json file."""
+        from nl2viz_widget.export.files import save
+
+        interruptibly(save, self._view, path)
+
+    def disconnect(self) -> None:
+        self._picture.cancel()
+        super().disconnect()
+
+    def __repr__(self) -> str:
+        return f"<ShownChart: {self._view.caption}>"
+
+    def _ipython_display_(self) -> None:
+        data, metadata = self._repr_mimebundle_() or ({}, {})
+        display(data, metadata=metadata, raw=True)  # type: ignore[no-untyped-call]
+        if hasattr(cells.shell(), "kernel"):
+            self._picture.show()
+            self._picture.follow(self._view)
+
+    def _traits(self) -> dict[str, Any]:
+        about = {"notes": self.notes, "picture": self._picture.selector}
+        return self._part_traits(self._view.parts()) | {"_about": about}
