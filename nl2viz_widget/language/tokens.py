@@ -43,4 +43,7 @@ def fold(text: str) -> str:
 
 
 def words(text: str) -> tuple[str, ...]:
+    # Most phrases of the lexicon are plain words, and thousands are split before the first answer.
+    if text.isascii() and text.replace(" ", "").isalpha():
+        return tuple(text.lower().split())
     return tuple(token.text for token in tokenize(text))

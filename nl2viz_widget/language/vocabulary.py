@@ -2,7 +2,8 @@
 
 A line `mean = ["average", "avg"]` under `[question.aggregate]` gives two phrases the meaning
 `mean`, of the kind `aggregate`, in the section `question`. How a language's tables are spread
-over files does not matter. `[replies]` maps our English templates to the language.
+over files does not matter, and a long list may be one string with commas between its phrases.
+`[replies]` maps our English templates to the language.
 """
 
 import re
@@ -43,7 +44,7 @@ class Lexicon:
             for file in _files(language):
                 for kind, meanings in file.get(section, {}).items():
                     for meaning, phrases in meanings.items():
-                        for phrase in phrases:
+                        for phrase in listed(phrases):
                             self.phrases[words(phrase)].append(Entry(kind, meaning, language))
         self._longest = max(map(len, self.phrases), default=0)
 
@@ -54,6 +55,10 @@ class Lexicon:
             for end in range(start + 1, min(start + self._longest, len(texts)) + 1):
                 for entry in self.phrases.get(tuple(texts[start:end]), ()):
                     yield Match(start, end, *entry)
+
+
+def listed(phrases: str | Sequence[str]) -> Sequence[str]:
+    return [p.strip() for p in phrases.split(",")] if isinstance(phrases, str) else phrases
 
 
 @cache

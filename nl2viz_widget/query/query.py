@@ -34,3 +34,5 @@ class Query(Frozen):
     # The user asked for this order of rows, so the chart keeps it.
     ordered: bool = False
     reading: Reading | None = None
+    # Someone else's SQL, whose result is the one table that the reading is of.
+    base: "Query | None" = None

@@ -1,0 +1,63 @@
+"""Parse one choice of mentions: the passes, in their order."""
+
+from collections.abc import Sequence
+
+from nl2viz_widget.language.question.assemble import assemble
+from nl2viz_widget.language.question.compounds import read_compounds
+from nl2viz_widget.language.question.conditions import read_conditions
+from nl2viz_widget.language.question.followup import follow
+from nl2viz_widget.language.question.grains import read_grains
+from nl2viz_widget.language.question.mentions import Mention
+from nl2viz_widget.language.question.numbers import read_numbers, read_periods
+from nl2viz_widget.language.question.predicates import (
+    read_alternatives,
+    read_negations,
+    read_predicates,
+    read_shares,
+)
+from nl2viz_widget.language.question.ranking import read_ranking
+from nl2viz_widget.language.question.roles import collect, read_roles
+from nl2viz_widget.language.question.sheet import Question, Sheet
+from nl2viz_widget.language.question.sorting import read_sorting
+from nl2viz_widget.language.question.terms import (
+    read_abouts,
+    read_aggregates,
+    read_arithmetic,
+    read_windows,
+)
+from nl2viz_widget.language.question.tidy import drop_filler, front_postpositions, take_styles
+from nl2viz_widget.language.question.unknowns import excuse_unknowns
+
+PASSES = (
+    take_styles,
+    excuse_unknowns,
+    drop_filler,
+    read_numbers,
+    read_periods,
+    front_postpositions,
+    read_abouts,
+    read_compounds,
+    read_windows,
+    read_grains,
+    read_arithmetic,
+    read_aggregates,
+    read_arithmetic,
+    read_sorting,
+    read_ranking,
+    read_conditions,
+    read_predicates,
+    read_negations,
+    read_alternatives,
+    read_shares,
+    read_roles,
+    collect,
+    follow,
+    assemble,
+)
+
+
+def parse(question: Question, mentions: Sequence[Mention], home: str) -> Sheet:
+    sheet = Sheet(question, list(mentions), home, cost=sum(mention.cost for mention in mentions))
+    for read in PASSES:
+        read(sheet)
+    return sheet

@@ -1,0 +1,198 @@
+"""Conditions with no operand, and the words that join conditions.
+
+"Returned orders", "where email is missing", "with no orders", "negative profit", "late or lost".
+"""
+
+from dataclasses import replace
+
+from nl2viz_widget.language.question.comparisons import any_of, compare
+from nl2viz_widget.language.question.mentions import Entity, Filter, Mention, Thing, Word
+from nl2viz_widget.language.question.sheet import Sheet
+from nl2viz_widget.language.question.terms import COUNT
+from nl2viz_widget.query.reading import (
+    Aggregate,
+    AnyOf,
+    Arithmetic,
+    ColumnRef,
+    Condition,
+    Missing,
+    Not,
+    Related,
+)
+from nl2viz_widget.query.walk import is_per_row, tables_of
+
+_BEFORE_PREDICATE = ("link:is", "link:has", "link:does", "link:with", "link:in", "link:to", "verb", "by:group")
+
+
+def read_predicates(sheet: Sheet) -> None:
+    for read in (_missing, _sign, _flag):
+        for at in range(len(sheet.items) - 1, -1, -1):
+            if at < len(sheet.items):
+                read(sheet, at)
+
+
+def _put(sheet: Sheet, first: int, last: int, condition: Condition, *kept: Mention) -> None:
+    sheet.put(first, last, *kept, Filter(*sheet.span(first, last), condition))
+
+
+def _missing(sheet: Sheet, at: int) -> None:
+    if not sheet.is_word(at, "missing"):
+        return
+    before = sheet.skip(at - 1, -1, "link:is", "not", "compare")
+    after = sheet.skip(at + 1, 1, "link:owner", "link:in")
+    negated = sum(item.has("not", "compare:!=") for item in sheet.items[before + 1 : at]) % 2
+    left, right = sheet.term(before), sheet.term(after)
+    is_stated = any(item.has("link:is", "compare") for item in sheet.items[before + 1 : at])
+    if isinstance(right, ColumnRef) and not (is_stated and left):
+        first, last, column = before + 1, after, right
+    elif isinstance(left, ColumnRef):
+        first, last, column = before + sheet.is_word(before - 1, "by"), at, left
+    else:
+        return
+    test = Missing(missing=column)
+    _put(sheet, first, last, Not(negated=test) if negated else test)
+
+
+def _sign(sheet: Sheet, at: int) -> None:
+    if not sheet.is_word(at, "sign"):
+        return
+    for place in (at + 1, sheet.skip(at - 1, -1, "link:is")):
+        if (term := sheet.term(place)) and sheet.schema.is_measure(term):
+            sheet.tested.append(term)
+            _put(sheet, min(at, place), max(at, place), compare(term, sheet[at].meaning("sign"), 0))
+            return
+
+
+def _flag(sheet: Sheet, at: int) -> None:
+    """A column of yes and no selects rows when it is used as an adjective."""
+    item = sheet[at]
+    if not isinstance(item, Thing) or item.role or not (yes := sheet.schema.yes(item.term)):
+        return
+    after = sheet.skip(at + 1, 1, "link:is", "compare:=")
+    if sheet.is_word(after, "truth"):
+        test = compare(item.term, "=", yes)
+        _put(sheet, at, after, test if sheet[after].has("truth:true") else Not(negated=test))
+        return
+    before = sheet.skip(at - 1, -1, "not")
+    if sheet.is_word(before, "by", "versus", "axis") or sheet.is_word(at + 1, "versus"):
+        return
+    if sheet.is_word(before, "link:and") and sheet.is_word(before - 2, "by"):
+        return
+    following = sheet[sheet.skip(at + 1, 1, "link:owner")]
+    modifies = isinstance(following, Thing | Entity) or following.has("noun")
+    is_said = before < at - 1 or sheet.is_word(before, "link:is", "link:that", "link:with", "link:in")
+    follows_noun = isinstance(sheet[before], Thing | Entity) or sheet[before].has("noun")
+    if modifies or is_said or follows_noun or sheet.cues & {"only"} or sheet.is_word(at + 1, "share", "rate"):
+        _put(sheet, at, at, compare(item.term, "=", yes))
+
+
+def read_negations(sheet: Sheet) -> None:
+    for at in range(len(sheet.items) - 1, -1, -1):
+        if not sheet.is_word(at, "not"):
+            continue
+        after = sheet.skip(at + 1, 1, *_BEFORE_PREDICATE, "link:that", "noun")
+        item = sheet[after]
+        if sheet[at].has("not:remove") or (sheet.question.previous and _is_shown(sheet, item)):
+            if isinstance(item, Thing) or item.has("part", "top"):
+                last = after + sheet.is_word(after + 1, "part")
+                owner = sheet.skip(last + 1, 1, "link:in", "link:of", "by")
+                last = owner if item.has("part") and isinstance(sheet[owner], Thing) else last
+                sheet.removed += [m for m in sheet.items[after : last + 1] if isinstance(m, Thing) or m.has("part")]
+                sheet.put(at, last)
+                continue
+        if isinstance(item, Filter) and not _is_partner(sheet, at, sheet[after + 1]):
+            if sheet.is_word(after + 1, "part"):
+                del sheet.items[after + 1]
+            sheet.put(at, after, replace(item, condition=_opposite(item.condition)))
+            sheet.removed += [item] * sheet[at - 1].has("not:remove")
+        elif isinstance(item, Filter | Entity):
+            _no_partner(sheet, at, after + isinstance(item, Filter))
+        elif isinstance(item, Thing) and is_per_row(item.term):
+            if sheet.is_word(at - 1, "link:with", "link:has") or sheet[at].has("not:lack") or after > at + 1:
+                _put(sheet, at, after, Missing(missing=item.term))
+
+
+def _is_shown(sheet: Sheet, item: Mention) -> bool:
+    previous = sheet.question.previous
+    shown = [*previous.dimensions, *(getattr(m, "of", m) for m in previous.measures)] if previous else []
+    return item.has("part") or (isinstance(item, Thing) and item.term in shown)
+
+
+def _opposite(condition: Condition) -> Condition:
+    return condition.negated if isinstance(condition, Not) else Not(negated=condition)
+
+
+def _is_partner(sheet: Sheet, at: int, item: Mention) -> bool:
+    return isinstance(item, Entity) and sheet.schema.fans_out(sheet.tables[0], item.table) and at > 0
+
+
+def _no_partner(sheet: Sheet, at: int, last: int) -> None:
+    """ "With no orders in 2024": the conditions on the partner go with it."""
+    entity = sheet[last]
+    if not isinstance(entity, Entity) or entity.table == sheet.tables[0]:
+        return
+    while isinstance(later := sheet[sheet.skip(last + 1, 1, "link", "verb")], Filter):
+        if tables_of(later.condition) != [entity.table]:
+            break
+        last = sheet.items.index(later)
+    where = tuple(item.condition for item in sheet.items[at : last + 1] if isinstance(item, Filter))
+    _put(sheet, at, last, Not(negated=Related(related=entity.table, where=where)))
+
+
+def read_alternatives(sheet: Sheet) -> None:
+    for at in range(len(sheet.items) - 1, -1, -1):
+        if sheet.is_word(at, "link:or") and not sheet[at].has("filler"):
+            before = sheet.skip(at - 1, -1, "stop:comma", "noun")
+            after = sheet.skip(at + 1, 1, "link", "verb", "noun")
+            one, other = sheet[before], sheet[after]
+            if isinstance(one, Filter) and isinstance(other, Filter):
+                rest = other.condition.any_of if isinstance(other.condition, AnyOf) else [other.condition]
+                _put(sheet, before, after, any_of([one.condition, *rest]))
+            elif any(isinstance(item, Filter) for item in sheet.items):
+                sheet.doubt("unplaced", sheet[at])
+
+
+def read_shares(sheet: Sheet) -> None:
+    """ "The share of orders that are late" and "error rate" divide some rows by them all."""
+    for at, word in enumerate(sheet.items):
+        if not isinstance(word, Word) or not word.has("share", "rate"):
+            continue
+        place = _part(sheet, at)
+        part = sheet[place] if place is not None else None
+        if not isinstance(part, Filter):
+            if word.has("share"):
+                sheet.items[at] = replace(word, senses={"filler": ("any",)})
+            continue
+        whole = COUNT
+        for other in sheet.items[max(at - 1, 0) : at + 4]:
+            if isinstance(other, Thing) and sheet.schema.is_quantity(other.term) and word.has("share"):
+                whole = Aggregate(function="sum", of=other.term)
+                sheet.items[sheet.items.index(other)] = Word(other.start, other.end, senses={"filler": ("any",)})
+                break
+        share = Arithmetic(operator="/", left=whole.but(only=part.condition), right=whole)
+        sheet.windows = [window for window in sheet.windows if window[0] != "share"]
+        sheet.items[at] = Thing(word.start, word.end, share)
+        sheet.items[sheet.items.index(part)] = Word(part.start, part.end, senses={"link": ("of",)})
+
+
+def _part(sheet: Sheet, at: int) -> int | None:
+    """The condition that picks the part, unless the shares are those of a grouping."""
+    before = sheet.skip(at - 1, -1, "link:owner", "noun")
+    if isinstance(sheet[before], Filter) and not _is_dated(sheet, sheet[before]):
+        return before
+    if sheet[at].has("rate"):
+        return None
+    for place in range(at + 1, len(sheet.items)):
+        if sheet.is_word(place, "by", "stop"):
+            return None
+        if isinstance(sheet[place], Filter) and not _is_dated(sheet, sheet[place]):
+            is_grouped = any(item.has("by") for item in sheet.items)
+            is_where = sheet.message.senses.get((sheet[place].start, sheet[place].start + 1), {}).get("link", ())
+            return None if is_grouped and "in" in is_where else place
+    return None
+
+
+def _is_dated(sheet: Sheet, item: Mention) -> bool:
+    from nl2viz_widget.query.walk import find
+
+    return isinstance(item, Filter) and any(map(sheet.schema.is_time, find(ColumnRef, item.condition)))

@@ -1,0 +1,163 @@
+"""The top and the bottom: "top 5 products", "the region with the highest sales"."""
+
+from dataclasses import replace
+
+from nl2viz_widget.language.question.mentions import Entity, Mention, Number, Thing, Value, Word
+from nl2viz_widget.language.question.numbers import is_year
+from nl2viz_widget.language.question.sheet import Sheet, Sorting
+from nl2viz_widget.query.reading import Aggregate, Term
+
+_LEADS_TO_IT = ("link:with", "link:has", "link:is", "link:that", "verb")
+
+
+def selects(sheet: Sheet, at: int) -> bool:
+    """Whether a superlative picks rows ("the oldest student") or is an aggregate ("oldest age")."""
+    about = sheet[at].meaning("extreme").partition(" ")[2]
+    after = sheet.skip(at + 1, 1, "link:of")
+    if about in ("count", "frequency") or _is_count(sheet[at - 1]) or sheet.is_word(at - 1, "top"):
+        return True
+    if isinstance(sheet.term(after), Aggregate) or _is_count(sheet[at + 1]):
+        return True
+    if _is_measured(sheet, after):
+        before = sheet.skip(at - 1, -1, *_LEADS_TO_IT)
+        asks = any(item.has("ask") for item in sheet.items[:at]) and _is_noun(sheet[before])
+        is_picked = before < at - 1 and any(map(_is_noun, sheet.items[: before + 1]))
+        return (asks or is_picked) and not sheet[before].has("stop", "link:and")
+    owned = sheet.skip(at + 1, 1, "link:owner")
+    if _is_noun(sheet[owned]) or _is_count(sheet[owned]) or isinstance(sheet[owned], Value):
+        return not (about and sheet.is_word(at - 1, "link:owner"))
+    return sheet.is_word(at - 1, "link:is") or any(item.has("ask") for item in sheet.items[:at])
+
+
+def read_ranking(sheet: Sheet) -> None:
+    at = 0
+    while at < len(sheet.items):
+        word = sheet[at]
+        if isinstance(word, Word) and word.has("top", "extreme") and not word.has("aggregate"):
+            if word.has("top:first") and not _is_count(sheet[at + 1]):
+                at += 1
+                continue
+            earlier = sheet.ranking
+            sheet.ranking = _ranking(sheet, at, word)
+            if earlier and earlier.key and sheet.ranking.key not in (None, earlier.key):
+                sheet.doubt("too much", word)
+            elif earlier:
+                said = earlier if earlier.key else sheet.ranking
+                limit = max(earlier.limit or 0, sheet.ranking.limit or 0)
+                sheet.ranking = replace(said, limit=limit or None)
+            at = -1
+        at += 1
+
+
+def _ranking(sheet: Sheet, at: int, word: Word) -> Sorting:
+    end, _, about = (word.meaning("extreme") or word.meaning("top")).partition(" ")
+    limit, at = _take_limit(sheet, at, word)
+    key = _key(sheet, at, about) if word.has("extreme") else None
+    at = sheet.items.index(word)
+    picked = _picked(sheet, at, word.has("top") or about == "frequency")
+    if picked is not None:
+        noun = sheet[picked]
+        if isinstance(noun, Thing | Entity):
+            sheet.items[picked] = replace(noun, role="ranked")
+        if limit is None and not sheet.is_plural(noun) and not _asks_for_many(sheet):
+            limit = 1
+    elif limit is None and word.has("extreme"):
+        limit = 1
+    sheet.items.remove(word)
+    return Sorting(key, None if end == "first" else end == "max", limit)
+
+
+def _take_limit(sheet: Sheet, at: int, word: Word) -> tuple[int | None, int]:
+    places = [sheet.skip(at + 1, 1, "link:owner"), at - 1]
+    # "The 5 regions with the highest sales".
+    places += [
+        place
+        for place in range(at - 2, -1, -1)
+        if _is_noun(sheet[place + 1]) and not sheet.is_word(place - 1, "compare", "link:with", "link:has")
+    ]
+    for place in places:
+        number = sheet[place]
+        if _is_count(number) and isinstance(number, Number):
+            del sheet.items[place]
+            return int(number.value), sheet.items.index(word)
+    return None, at
+
+
+def _key(sheet: Sheet, at: int, about: str) -> Term | None:
+    from nl2viz_widget.language.question.terms import COUNT, counted
+
+    after = sheet.skip(at + 1, 1, "link:of")
+    before = sheet.skip(at - 1, -1, "link:is")
+    word = sheet[at]
+    if about == "frequency":
+        sheet.things.append(Thing(word.start, word.end, COUNT))
+        return COUNT
+    if _is_measured(sheet, after) and not sheet.is_word(at + 1, "link:owner"):
+        return sheet.term(after)
+    if _is_measured(sheet, before) and about in ("", "count"):
+        return sheet.term(before)
+    if about == "count":
+        while isinstance(sheet[after], Value):
+            after += 1
+        follows = sheet.is_word(at + 1, "link:owner") or (before < at - 1 and _is_noun(sheet[before]))
+        place = before if follows else after
+        if not _is_noun(sheet[place]):
+            sheet.things.append(Thing(word.start, word.end, COUNT))
+            return COUNT
+        tally = sheet.items[place] = counted(sheet, sheet[place])
+        return tally.term
+    if about:
+        column = sheet.schema.about(about, sheet.tables)
+        if column is None:
+            sheet.doubt("no measure", word)
+        else:
+            sheet.tested.append(column)
+        return column
+    return None
+
+
+def _picked(sheet: Sheet, at: int, follows: bool) -> int | None:
+    """The place of the noun whose best are asked for."""
+    after = sheet.skip(at + 1, 1, "link:owner", "link:of")
+    while isinstance(sheet[after], Value) or sheet.is_word(after, "extreme"):
+        after += 1
+    nouns = [p for p, item in enumerate(sheet.items) if _is_noun(item) and not _is_amount(sheet, p)]
+    if after in nouns:
+        return after
+    earlier = [p for p in nouns if p < at and not sheet.is_word(p - 1, "by")]
+    asked = [p for p in earlier if sheet.is_word(p - 1, "ask")]
+    later = [p for p in nouns if p > at and sheet.is_word(p - 1, "link:owner", "by:group")]
+    return next(iter(asked or earlier[::-1] or later), None)
+
+
+def _asks_for_many(sheet: Sheet) -> bool:
+    return any(
+        item.has("ask:many") or (item.has("ask") and sheet.is_plural(sheet[at + 2]))
+        for at, item in enumerate(sheet.items)
+        if item.has("ask:many") or isinstance(sheet[at + 2], Word) and sheet[at + 2].has("noun")
+    )
+
+
+def _is_count(item: Mention) -> bool:
+    is_whole = isinstance(item, Number) and isinstance(item.value, int) and not item.unit
+    return is_whole and isinstance(item, Number) and item.value > 0 and not is_year(item)
+
+
+def _is_noun(item: Mention) -> bool:
+    return isinstance(item, Thing | Entity) or item.has("noun")
+
+
+def _is_amount(sheet: Sheet, at: int) -> bool:
+    term = sheet.term(at)
+    schema = sheet.schema
+    if term is None or not schema.is_measure(term):
+        return False
+    return not (sheet.is_word(at - 1, "ask") and schema.is_discrete(term))
+
+
+def _is_measured(sheet: Sheet, at: int) -> bool:
+    term = sheet.term(at)
+    if term is None:
+        return False
+    is_dated = sheet.schema.is_time(term) and not sheet[at].has("grain:month", "grain:day")
+    return sheet.schema.is_measure(term) or (is_dated and sheet[at - 1].meaning("extreme").endswith("date"))

@@ -1,0 +1,254 @@
+"""What an analyst knows about a source's columns before any question is asked."""
+
+import datetime as dt
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+
+from nl2viz_widget.core.errors import NeedsClarification
+from nl2viz_widget.language.question.message import Message
+from nl2viz_widget.language.question.mentions import Thing
+from nl2viz_widget.language.question.names import NameIndex, name_index
+from nl2viz_widget.language.question.spelling import has_trait, split_name, traits
+from nl2viz_widget.query.joins import Paths, Step
+from nl2viz_widget.query.kinds import kind_of
+from nl2viz_widget.query.reading import Arithmetic, Bucket, ColumnRef, Constant, Reading, Term
+from nl2viz_widget.query.walk import find, is_per_row
+from nl2viz_widget.sources.catalog import Column, ForeignKey, Profile
+from nl2viz_widget.sources.source import Source
+
+# Whole numbers with no more values than this can be the bars of a chart.
+FEW_VALUES = 12
+_FLAGS = ({"y", "n"}, {"yes", "no"}, {"t", "f"}, {"true", "false"}, {"是", "否"})
+_YES = {"y", "yes", "t", "true", "是"}
+
+
+class Schema:
+    def __init__(self, source: Source) -> None:
+        self.source, self.tables = source, source.tables
+        self._profiles: dict[ColumnRef, Profile] = {}
+        self._joins: dict[tuple[str, ...], list[Step] | None] = {}
+        self._concepts: dict[str, list[Thing]] = {}
+
+    @cached_property
+    def names(self) -> NameIndex:
+        return name_index(self.tables)
+
+    @cached_property
+    def place(self) -> dict[str, int]:
+        return {table: place for place, table in enumerate(self.tables)}
+
+    @cached_property
+    def keys(self) -> Sequence[ForeignKey]:
+        return self.source.foreign_keys() if len(self.tables) > 1 else ()
+
+    @cached_property
+    def paths(self) -> Paths:
+        return Paths(self.source, ())
+
+    @cached_property
+    def _targets(self) -> dict[tuple[str, str], str]:
+        return {(k.table, k.columns[0]): k.target for k in self.keys if len(k.columns) == 1}
+
+    def column(self, ref: ColumnRef) -> Column:
+        return self.tables[ref.table].column[ref.column]
+
+    def columns(self, table: str) -> list[ColumnRef]:
+        return [ColumnRef(table=table, column=name) for name in self.tables[table].column]
+
+    def profile(self, ref: ColumnRef) -> Profile:
+        if ref not in self._profiles:
+            self._profiles[ref] = self.source.profile(ref.table, ref.column)
+        return self._profiles[ref]
+
+    def holds(self, reading: Reading) -> bool:
+        """Whether all that an earlier reading names is still there."""
+        return reading.table in self.tables and all(
+            ref.table in self.tables and ref.column in self.tables[ref.table].column
+            for ref in find(ColumnRef, reading)
+        )
+
+    def joins(self, tables: Sequence[str]) -> list[Step] | None:
+        """The steps from the first table to the others, or None where no keys link them."""
+        key = tuple(dict.fromkeys(tables))
+        if key not in self._joins:
+            try:
+                self._joins[key] = self.paths.connect(key[:1], key)
+            except NeedsClarification:
+                self._joins[key] = None
+        return self._joins[key]
+
+    def fans_out(self, table: str, other: str) -> bool:
+        return any(step.fans_out for step in self.joins([table, other]) or ())
+
+    def near(self, tables: Iterable[str]) -> Iterator[str]:
+        """These tables, then those that they point to, then those that point to them."""
+        named = dict.fromkeys(tables)
+        yield from named
+        yield from (k.target for k in self.keys if k.table in named and k.target not in named)
+        yield from (k.table for k in self.keys if k.target in named and k.table not in named)
+
+    def target(self, term: Term) -> str | None:
+        """The table that a foreign key points to."""
+        return self._targets.get((term.table, term.column)) if isinstance(term, ColumnRef) else None
+
+    def is_temporal(self, term: Term) -> bool:
+        return kind_of(term, self.source) in ("date", "datetime")
+
+    def is_numeric(self, term: Term) -> bool:
+        return kind_of(term, self.source) in ("integer", "float", "duration")
+
+    def is_text(self, term: Term) -> bool:
+        return kind_of(term, self.source) == "text"
+
+    def is_identifier(self, term: Term) -> bool:
+        if not isinstance(term, ColumnRef):
+            return False
+        words = split_name(term.column) or ("",)
+        if any(has_trait(word, "identifier") for word in (words[-1], "".join(words[-2:]))):
+            return True
+        if len(words) > 1 and has_trait(words[-1], "serial") or has_trait(words[0], "postal"):
+            return True
+        is_key = self.tables[term.table].primary_key == (term.column,)
+        return (is_key and self.is_numeric(term)) or self.target(term) is not None
+
+    def is_year(self, term: Term) -> bool:
+        if isinstance(term, Bucket):
+            return term.grain == "year"
+        if not isinstance(term, ColumnRef) or "year" not in traits(term.column):
+            return False
+        if not self.is_numeric(term):
+            return False
+        # "years_employed" is a length of time.
+        low = self.profile(term).low
+        return len(split_name(term.column)) == 1 != term.column.endswith("s") or (low or 0) > 1000
+
+    def is_time(self, term: Term) -> bool:
+        """A date, or a year, month or hour that is stored as a number or a name."""
+        if isinstance(term, Bucket) or self.is_temporal(term) or self.is_year(term):
+            return is_per_row(term)
+        if not isinstance(term, ColumnRef) or term.column.casefold().endswith("s"):
+            return False
+        words = split_name(term.column)
+        return has_trait("".join(words), "calendar") or (
+            len(words) > 1 and has_trait(words[0], "calendar") and has_trait(words[1], "joiner")
+        )
+
+    def is_quantity(self, term: Term) -> bool:
+        """A number of each row that can be summed or averaged, unlike an id, year or postcode."""
+        return (
+            is_per_row(term)
+            and self.is_numeric(term)
+            and not (self.is_time(term) or self.is_identifier(term))
+            and self.yes(term) is None
+        )
+
+    def is_measure(self, term: Term) -> bool:
+        return not is_per_row(term) or self.is_quantity(term)
+
+    def is_additive(self, term: Term) -> bool:
+        """Whether a group's value is the sum of its rows' values, and not their mean."""
+        if isinstance(term, Arithmetic):
+            sides = [self.is_additive(term.left), self.is_additive(term.right)]
+            return term.operator != "/" and any(sides)
+        if not isinstance(term, ColumnRef):
+            return False
+        its = traits(term.column)
+        if "intensive" in its and not has_trait(split_name(term.column)[0], "summed"):
+            return False
+        return "additive" in its or not term.column.isascii()
+
+    def is_discrete(self, term: Term) -> bool:
+        if not isinstance(term, ColumnRef) or self.column(term).kind != "integer":
+            return False
+        profile = self.profile(term)
+        return profile.distinct <= min(FEW_VALUES, profile.rows / 3)
+
+    def uniqueness(self, term: Term) -> float:
+        """1 where no value repeats."""
+        if not isinstance(term, ColumnRef):
+            return 0.0
+        profile = self.profile(term)
+        return profile.distinct / max(profile.rows - profile.nulls, 1)
+
+    def names_rows(self, term: Term) -> bool:
+        """It is what the rows of its table are called."""
+        if not isinstance(term, ColumnRef) or not self.is_text(term):
+            return False
+        table = self.tables[term.table]
+        if table.primary_key and "label" in traits(term.column) and not self.target(term):
+            return self.uniqueness(term) > 0.6
+        is_first = table.columns[0].name == term.column and not self.is_identifier(term)
+        return is_first and self.profile(term).distinct > 50 and self.uniqueness(term) > 0.7
+
+    def yes(self, term: Term) -> Constant | None:
+        """How a column of yes and no spells its yes."""
+        if not isinstance(term, ColumnRef):
+            return None
+        kind = self.column(term).kind
+        if kind == "boolean":
+            return Constant(value=True)
+        if kind not in ("integer", "text") or (profile := self.profile(term)).distinct > 2:
+            return None
+        if kind == "integer":
+            return Constant(value=1) if (profile.low, profile.high) == (0, 1) else None
+        spellings = {str(value).casefold(): value for value in profile.values if value is not None}
+        if any(spellings.keys() <= flags for flags in _FLAGS) and spellings.keys() & _YES:
+            return Constant(value=spellings[min(spellings.keys() & _YES)])
+        return None
+
+    def label(self, table: str) -> ColumnRef:
+        """The column by which people know a table's rows."""
+        own = set(split_name(table))
+
+        def fitness(ref: ColumnRef) -> tuple[bool, ...]:
+            words = set(split_name(ref.column))
+            is_text = self.is_text(ref) and not self.target(ref)
+            rest = {word for word in words - own if not has_trait(word, "label")}
+            is_label = is_text and "label" in traits(ref.column)
+            is_key = self.tables[table].primary_key == (ref.column,)
+            describes = is_text and not self.is_identifier(ref) and bool(words & own)
+            return is_text and not rest, is_label, describes, is_key, self.is_identifier(ref), is_text
+
+        return max(self.columns(table), key=fitness)
+
+    def key(self, table: str) -> tuple[ColumnRef, ...]:
+        return tuple(ColumnRef(table=table, column=c) for c in self.tables[table].primary_key)
+
+    def times(self, tables: Iterable[str]) -> list[ColumnRef]:
+        """The columns that say when, in the nearest table that has any. The likeliest is first."""
+        for table in self.near(tables):
+            columns = self.tables[table].columns
+            refs = [ColumnRef(table=table, column=c.name) for c in columns if c.is_temporal]
+            if refs:
+                return sorted(refs, key=lambda ref: _timeliness(ref.column), reverse=True)
+            calendar = [c.name for c in columns if traits(c.name) & {"year", "calendar"}]
+            refs = [ref for c in calendar if self.is_time(ref := ColumnRef(table=table, column=c))]
+            if refs:
+                return sorted(refs, key=self.is_year, reverse=True)
+        return []
+
+    def span(self, ref: ColumnRef) -> dt.timedelta:
+        profile = self.profile(ref)
+        known = isinstance(profile.low, dt.date) and isinstance(profile.high, dt.date)
+        return profile.high - profile.low if known else dt.timedelta()
+
+    def about(self, concept: str, tables: Sequence[str]) -> ColumnRef | None:
+        """The column that "oldest" or "$" is about."""
+        if concept == "date":
+            return next(iter(self.times(tables)), None)
+        if concept not in self._concepts:
+            links = self.names.link(Message(concept))
+            self._concepts[concept] = [link for link in links if isinstance(link, Thing)]
+        links = sorted(self._concepts[concept], key=lambda link: link.cost)
+        for table in self.near(tables):
+            found = [link.term for link in links if isinstance(link.term, ColumnRef)]
+            found += [ref for ref in self.columns(table) if concept in traits(ref.column)]
+            for ref in found:
+                if ref.table == table and self.is_quantity(ref):
+                    return ref
+        return None
+
+
+def _timeliness(name: str) -> int:
+    its = traits(name)
+    return (len(split_name(name)) == 1) + ("main_time" in its) - 2 * ("side_time" in its)

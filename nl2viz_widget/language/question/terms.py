@@ -1,0 +1,291 @@
+"""Build terms on columns: aggregates, arithmetic, shares, running totals and growth."""
+
+from dataclasses import replace
+from typing import Any
+
+from nl2viz_widget.language.question import weights
+from nl2viz_widget.language.question.mentions import (
+    Entity,
+    Filter,
+    Mention,
+    Number,
+    Period,
+    Thing,
+    Unknown,
+    Value,
+    Word,
+)
+from nl2viz_widget.language.question.ranking import selects
+from nl2viz_widget.language.question.schema import Schema
+from nl2viz_widget.language.question.sheet import Sheet
+from nl2viz_widget.query.reading import Aggregate, Arithmetic, Bucket, ColumnRef, Constant, Term
+from nl2viz_widget.query.walk import is_per_row
+
+COUNT = Aggregate(function="count")
+_SEPARATORS = ("link:and", "stop:comma", "versus")
+
+
+def summarised(schema: Schema, term: Term) -> Term:
+    """What a quantity comes to in a group, when no aggregate is named."""
+    if not is_per_row(term):
+        return term
+    if isinstance(term, Arithmetic) and term.operator == "/" and schema.is_additive(term.left):
+        if schema.is_additive(term.right):
+            return term.but(left=summarised(schema, term.left), right=summarised(schema, term.right))
+    return Aggregate(function="sum" if schema.is_additive(term) else "mean", of=term)
+
+
+def counted(sheet: Sheet, item: Mention, distinct: bool = False) -> Thing:
+    """The number of whatever a noun names."""
+    schema = sheet.schema
+    if isinstance(item, Entity):
+        return Thing(item.start, item.end, COUNT.but(rows_of=item.table))
+    if not isinstance(item, Thing):
+        return Thing(item.start, item.end, COUNT)
+    if not is_per_row(item.term):
+        return item
+    if schema.is_quantity(item.term) and not distinct:
+        return replace(item, tallied=True)
+    if isinstance(item.term, ColumnRef) and not distinct:
+        if (yes := schema.yes(item.term)) and yes.value is not True and schema.is_numeric(item.term):
+            return replace(item, term=Aggregate(function="sum", of=item.term))
+        is_unique = schema.is_identifier(item.term) and schema.uniqueness(item.term) == 1
+        if is_unique and schema.profile(item.term).exact and not schema.profile(item.term).nulls:
+            return replace(item, term=COUNT.but(rows_of=item.term.table))
+    return replace(item, term=Aggregate(function="count_distinct", of=item.term), tallied=not distinct)
+
+
+def read_abouts(sheet: Sheet) -> None:
+    """In "have cars got lighter?" the adjective names the column."""
+    for at, word in enumerate(sheet.items):
+        if isinstance(word, Word) and word.has("about") and not word.has("about:any"):
+            if column := sheet.schema.about(word.meaning("about"), sheet.tables):
+                sheet.items[at] = Thing(word.start, word.end, column)
+
+
+def read_arithmetic(sheet: Sheet) -> None:
+    """Runs before and after the aggregates are read, for columns and then for aggregates."""
+    for operators in ("*/", "+-"):
+        at = 1
+        while at < len(sheet.items):
+            operator: Any = sheet[at].meaning("operator")
+            if sheet.is_word(at, "operator") and operator in operators:
+                at -= _combine(sheet, at - 1, at + 1, operator)
+            at += 1
+    for at in range(len(sheet.items) - 1, -1, -1):
+        if sheet.is_word(at, "combine"):
+            operator = sheet[at].meaning("combine")
+            end = sheet.skip(at - 1, -1, "link:owner")
+            for left in (at + 1, end - 2):
+                if sheet.is_word(left + 1, "link:to", "link:and", "versus", "by:weak"):
+                    word = sheet[at]
+                    if _combine(sheet, left, left + 2, operator):
+                        sheet.items.remove(word)
+                        break
+
+
+def _combine(sheet: Sheet, left: int, right: int, operator: Any) -> bool:
+    terms = [_operand(sheet, at) for at in (left, right)]
+    if terms[0] is None or terms[1] is None or isinstance(terms[0], Constant):
+        return False
+    schema, one, other = sheet.schema, terms[0], terms[1]
+    are_dates = operator == "-" and schema.is_temporal(one) and schema.is_temporal(other)
+    if not are_dates and not (schema.is_numeric(one) and schema.is_numeric(other)):
+        return False
+    if is_per_row(one) != is_per_row(other) and not isinstance(other, Constant):
+        one, other = summarised(schema, one), summarised(schema, other)
+    term = Arithmetic(operator=operator, left=one, right=other)
+    sheet.put(left, right, Thing(*sheet.span(left, right), term))
+    return True
+
+
+def _operand(sheet: Sheet, at: int) -> Term | None:
+    item = sheet[at]
+    return Constant(value=item.value) if isinstance(item, Number) else sheet.term(at)
+
+
+def read_aggregates(sheet: Sheet) -> None:
+    """From the right, so that "average number of orders" finds its operand built."""
+    at = len(sheet.items) - 1
+    while at >= 0:
+        word = sheet[at]
+        if isinstance(word, Word) and word.has("aggregate"):
+            _read_aggregate(sheet, at, word.meaning("aggregate"))
+        elif isinstance(word, Word) and word.has("extreme") and not selects(sheet, at):
+            _read_aggregate(sheet, at, word.meaning("extreme").split()[0])
+        elif sheet.is_word(at, "rate") and (flag := sheet.term(at - 1)):
+            if sheet.schema.yes(flag) and not sheet.schema.is_text(flag):
+                mean = Aggregate(function="mean", of=flag)
+                sheet.put(at - 1, at, Thing(*sheet.span(at - 1, at), mean))
+        at = min(at, len(sheet.items)) - 1
+
+
+def _read_aggregate(sheet: Sheet, at: int, function: Any) -> None:
+    word = sheet[at]
+    fraction = None
+    if function == "percentile":
+        place = at - 1 if isinstance(sheet[at - 1], Number) else at + 1
+        number = sheet[place]
+        if not isinstance(number, Number) or not 0 < number.value < 100:
+            return
+        fraction = number.value / 100 if number.value >= 1 else number.value
+        del sheet.items[place]
+        at = min(at, place)
+    operand = _operand_after(sheet, at, function)
+    if operand is None:
+        operand = _operand_before(sheet, at, function)
+    if operand is None:
+        _read_alone(sheet, at, function, fraction)
+        return
+    between = sheet.items[min(at, operand) + 1 : max(at, operand)]
+    distinct = any(item.has("distinct") for item in between) or sheet.is_word(at - 1, "distinct")
+    item = sheet[operand]
+    if function in ("count", "count_distinct") or not isinstance(item, Thing):
+        thing = counted(sheet, item, distinct or function == "count_distinct")
+        if function not in ("count", "count_distinct", "sum"):
+            thing = replace(thing, term=Aggregate(function=function, of=thing.term, fraction=fraction))
+    else:
+        thing = _aggregated(sheet, item, function, fraction, between)
+        if operand > at:
+            _distribute(sheet, operand, function, fraction)
+    # What modifies the operand stays: "the number of Japanese cars".
+    kept = [m for m in between if (not isinstance(m, Word) or m.has("not", "missing", "compare", "sign"))]
+    kept = [m for m in kept if not (isinstance(thing.term, Arithmetic) and _is_period(m))]
+    first, last = sorted((at, operand))
+    whole = replace(thing, start=min(word.start, item.start), end=max(word.end, item.end))
+    sheet.put(first, last, *kept, whole)
+
+
+def _is_period(item: Mention) -> bool:
+    return isinstance(item, Thing) and isinstance(item.term, Bucket) and item.role == "group"
+
+
+def _operand_after(sheet: Sheet, at: int, function: str) -> int | None:
+    after = sheet.skip(at + 1, 1, "link:of")
+    while _modifies(sheet, after):
+        after += 1
+    item = sheet[after]
+    if isinstance(item, Thing):
+        # In "revenue total region", a total of regions would make no sense.
+        fits = function in ("count", "count_distinct") or _takes(sheet, item, function)
+        return after if fits or _operand_before(sheet, at, function) is None else None
+    is_noun = isinstance(item, Entity) or sheet.is_word(after, "noun:row")
+    if function in ("count", "count_distinct") and (is_noun or sheet.is_word(after, "noun")):
+        return after
+    return after if is_noun and function in ("sum", "mean", "median") else None
+
+
+def _modifies(sheet: Sheet, at: int) -> bool:
+    item, after = sheet[at], sheet[at + 1]
+    if isinstance(item, Value | Period | Filter | Number | Unknown):
+        return True
+    if sheet.is_word(at, "distinct", "not", "missing", "sign") and not item.has("by:each"):
+        return True
+    if not isinstance(item, Thing) or not (isinstance(after, Thing | Entity) or after.has("noun")):
+        return False
+    is_valued = isinstance(sheet[at - 1], Value | Number)
+    return _is_period(item) or is_valued or sheet.schema.yes(item.term) is not None
+
+
+def _operand_before(sheet: Sheet, at: int, function: str) -> int | None:
+    before = sheet.skip(at - 1, -1, "link:owner")
+    item = sheet[before]
+    if sheet.text(sheet[at]).count(" ") or sheet.is_word(before - 1, "by:each"):
+        return None
+    if function == "count":
+        return before if isinstance(item, Thing | Entity) or sheet.is_word(before, "noun") else None
+    return before if isinstance(item, Thing) and _takes(sheet, item, function) else None
+
+
+def _takes(sheet: Sheet, thing: Thing, function: str) -> bool:
+    schema, term = sheet.schema, thing.term
+    if function in ("min", "max") and schema.is_temporal(term):
+        return True
+    return schema.is_numeric(term) or (not schema.is_text(term) and schema.yes(term) is not None)
+
+
+def _aggregated(
+    sheet: Sheet, thing: Thing, function: Any, fraction: float | None, between: list[Mention]
+) -> Thing:
+    schema, term = sheet.schema, thing.term
+    if isinstance(term, Aggregate) and function in ("sum", term.function):
+        return thing
+    is_named = schema.is_identifier(term) and not sheet.says_id(thing) and sheet.is_plural(thing)
+    if not _takes(sheet, thing, function) or is_named:
+        if function in ("sum", "mean") and sheet.is_plural(thing):
+            tally = counted(sheet, thing)
+            return tally if function == "sum" else replace(tally, term=Aggregate(function=function, of=tally.term))
+        sheet.doubt("not numeric", thing)
+    elif not schema.is_measure(term) and function in ("sum", "mean"):
+        sheet.cost += weights.GUESS
+    periods = [item.term for item in between if isinstance(item, Thing) and _is_period(item)]
+    if function == "mean" and periods and schema.is_additive(term):
+        # "Average daily sales" is the mean of the days' totals.
+        total = Aggregate(function="sum", of=term)
+        days = Aggregate(function="count_distinct", of=periods[0])
+        return replace(thing, term=Arithmetic(operator="/", left=total, right=days))
+    return replace(thing, term=Aggregate(function=function, of=term, fraction=fraction), tallied=False)
+
+
+def _distribute(sheet: Sheet, operand: int, function: Any, fraction: float | None) -> None:
+    """In "average price and weight", both are averaged."""
+    at = operand
+    while (after := sheet.skip(at + 1, 1, *_SEPARATORS)) > at + 1:
+        item = sheet[after]
+        if not isinstance(item, Thing) or not sheet.schema.is_quantity(item.term):
+            return
+        if sheet.is_word(sheet.skip(after + 1, 1, "link:is"), "compare") or item.tallied:
+            return
+        if sheet.schema.is_discrete(item.term) and not sheet.is_word(after + 1, "by"):
+            return
+        term = Aggregate(function=function, of=item.term, fraction=fraction)
+        sheet.items[after], at = replace(item, term=term), after
+
+
+def _read_alone(sheet: Sheet, at: int, function: Any, fraction: float | None) -> None:
+    word = sheet[at]
+    after = sheet.skip(at + 1, 1, *_SEPARATORS)
+    shared = sheet.term(after)
+    about = word.meaning("extreme").partition(" ")[2]
+    if function == "count":
+        sheet.items[at] = Thing(word.start, word.end, COUNT)
+    elif about and (column := sheet.schema.about(about, sheet.tables)):
+        sheet.items[at] = Thing(word.start, word.end, Aggregate(function=function, of=column))
+    elif after > at + 1 and isinstance(shared, Aggregate) and shared.of and "count" not in shared.function:
+        # "Minimum and maximum price".
+        term = shared.but(function=function, fraction=fraction)
+        sheet.items[at] = Thing(word.start, word.end, term)
+    elif fraction is None:
+        sheet.items[at] = replace(word, senses={**word.senses, "aggregate": (function,)})
+    else:
+        sheet.doubt("no measure", word)
+
+
+def read_windows(sheet: Sheet) -> None:
+    for at in range(len(sheet.items) - 1, -1, -1):
+        if not sheet.is_word(at, "window"):
+            continue
+        name = sheet[at].meaning("window").split()[0]
+        first, last, length = at, at, 0
+        if name == "moving_average":
+            first, last, length = _length(sheet, at)
+        if name == "share":
+            sheet.items[at] = replace(sheet[at], senses={"share": ("any",)})
+        else:
+            sheet.put(first, last)
+        sheet.cues.add("" if name == "share" else "trend")
+        if name not in dict(sheet.windows):
+            sheet.windows.insert(0, (name, length))
+
+
+def _length(sheet: Sheet, at: int) -> tuple[int, int, int]:
+    """ "7-day" before a moving average or "over 7 days" after it is its length and its grain."""
+    for place, number in enumerate(sheet.items):
+        unit = sheet.skip(place + 1, 1, "operator:-")
+        if isinstance(number, Number) and number.value in range(2, 1000) and sheet[unit].has("grain"):
+            grain = Word(number.start, sheet[unit].end, senses={"every": sheet[unit].senses["grain"]})
+            word = sheet[at]
+            sheet.put(place - sheet.is_word(place - 1, "by", "link:of"), unit, grain)
+            at = sheet.items.index(word)
+            return at, at, int(number.value)
+    return at, at, 0
