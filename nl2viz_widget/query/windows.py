@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from sqlglot import exp
 
+from nl2viz_widget.core.errors import NeedsClarification
 from nl2viz_widget.core.text import tr
 from nl2viz_widget.query import dates
 from nl2viz_widget.query.kinds import kind_of
@@ -21,14 +22,18 @@ def window_sql(term: Window, reading: Reading, scope: Scope) -> exp.Expr:
         whole = [reading.limit_within] if reading.limit_within else dimensions[:-1]
         return ratio(value, over(exp.Sum(this=value.copy()), scope, whole))
 
+    if not dimensions and is_aggregated(term):
+        raise NeedsClarification(tr("Over which periods? Add one, such as “by month”."))
     series = (*dimensions[1:], *(reading.hidden_dimensions if dimensions[1:] else ()))
-    along = [Order(by=first) for first in dimensions[:1]] or reading.order
+    along = [Order(by=first) for first in dimensions[:1]] or [
+        k for k in reading.order if k.by != term
+    ]
     if term.window == "running_total":
         frame = _frame("ROWS", "UNBOUNDED", 0)
         return over(exp.Sum(this=value), scope, series, sort_keys(along, scope), frame)
 
     # Periods are counted on the calendar where there is one, as some may have no row.
-    calendar = _calendar(dimensions[0], scope) if dimensions and is_aggregated(term) else None
+    calendar = _calendar(dimensions[0], scope) if is_aggregated(term) else None
     kind, step = ("RANGE", calendar[1]) if calendar else ("ROWS", 1)
     order = (
         [exp.Ordered(this=calendar[0], nulls_first=True)] if calendar else sort_keys(along, scope)
