@@ -11,7 +11,7 @@ from nl2viz_widget.charts.rows import Rows
 from nl2viz_widget.charts.spec import KIND_OF_FORM, ChartSpec, ChartType, Chosen, Kind, Look, Sort
 from nl2viz_widget.charts.suggestions import as_type
 from nl2viz_widget.charts.variables import Variable
-from nl2viz_widget.core.errors import NeedsClarification
+from nl2viz_widget.core.errors import NeedsClarification, ToolError
 from nl2viz_widget.core.text import listing, tr
 from nl2viz_widget.query.query import Query
 
@@ -116,11 +116,20 @@ def _columns(roles: _Roles, form: ChartType, kind: Kind) -> dict[str, Any]:
     if kind == "scatter":
         return _point_columns(roles)
     if kind == "histogram":
-        x = roles.take("x", *roles.measures, *(v for v in roles.dimensions if v.is_continuous))
+        named = [rows[name] for name in roles.chosen.y or ()]
+        if roles.chosen.x and not rows[roles.chosen.x].is_continuous:
+            roles.chosen = roles.chosen.but(x=None)
+        x = roles.chosen.x or (named[0].name if named else None)
+        x = x or roles.take("x", *roles.measures, *(v for v in roles.dimensions if v.is_continuous))
         series = roles.take("series", *roles.few(MOST_SERIES))
         facet = roles.take("facet", *roles.few(MOST_PANELS))
         more = () if series or facet else roles.values(MOST_PANELS - 1)
-        return {"x": x, "y": more, "series": series, "facet": facet}
+        return {
+            "x": x,
+            "y": tuple(name for name in more if name != x),
+            "series": series,
+            "facet": facet,
+        }
     if kind == "box":
         y = roles.values(MOST_PANELS, *(v for v in roles.dimensions[::-1] if v.is_number))
         x = roles.take("x", *roles.few(len(rows.frame)))
@@ -156,7 +165,9 @@ def _point_columns(roles: _Roles) -> dict[str, Any]:
     y = roles.values(1, *roles.dimensions)
     size = roles.take("size", *roles.measures)
     shades = [v for v in roles.dimensions if v.is_number and v.ordinal]
-    series = roles.take("series", *roles.few(MOST_SERIES), *shades)
+    # A dimension whose values hardly repeat names the points, and does not colour them.
+    groups = roles.few(len(roles.rows.frame) // 3)
+    series = roles.take("series", *roles.few(MOST_SERIES), *shades, *groups)
     facet = roles.take("facet", *roles.few(MOST_PANELS))
     return {"x": x, "y": y, "size": size, "series": series, "facet": facet}
 
@@ -168,6 +179,12 @@ def _lack(spec: ChartSpec, rows: Rows, form: ChartType) -> str | None:
         return None
     if kind == "number":
         return tr("The result has more than one row.") if len(rows.frame) > 1 else None
+    splits = [name for name in (spec.series, spec.facet) if name]
+    others = [*splits, *(() if kind == "scatter" else [spec.x, *spec.y])]
+    if twice := [name for name in dict.fromkeys(others) if name and others.count(name) > 1]:
+        raise ToolError(tr("{column} cannot have two places. Choose one.", column=twice[0]))
+    if form == "bubble" and not spec.size:
+        raise Unsuitable(tr("It takes a third measure to size the bubbles."), "scatter")
     numbers = [spec.size] if kind == "scatter" else [*spec.y, spec.size]
     if text := [name for name in numbers if name and not rows[name].is_number]:
         return tr("{columns} holds no numbers to draw.", columns=listing(text))

@@ -11,19 +11,19 @@ from nl2viz_widget.charts.suggestions import as_type
 from nl2viz_widget.core.errors import NeedsClarification, ToolError
 from nl2viz_widget.core.text import listing, tr
 
-_ON_AXES = ("bar", "line", "area", "combo", "scatter", "histogram", "box")
+_ON_AXES: tuple[ChartType, ...] = ("bar", "line", "area", "combo", "scatter", "histogram", "box")
 # The kinds that show each choice. The first is offered in place of one that does not.
 _SHOWN_BY: dict[str, tuple[ChartType, ...]] = {
     "stack": ("bar", "line", "area", "histogram"),
     "horizontal": ("bar", "box", "histogram"),
-    "small_multiples": _ON_AXES,  # type: ignore[dict-item]
+    "small_multiples": _ON_AXES,
     "smooth": ("line", "area", "combo"),
     "trend": ("line", "area", "bar", "combo", "scatter"),
-    "reference_lines": _ON_AXES,  # type: ignore[dict-item]
+    "reference_lines": _ON_AXES,
     "bins": ("histogram", "heatmap"),
     "bin_width": ("histogram",),
-    "x_axis": (*_ON_AXES, "heatmap"),  # type: ignore[dict-item]
-    "y_axis": (*_ON_AXES, "heatmap"),  # type: ignore[dict-item]
+    "x_axis": (*_ON_AXES, "heatmap"),
+    "y_axis": (*_ON_AXES, "heatmap"),
     "y2_axis": ("combo",),
     "size": ("scatter",),
 }
@@ -40,7 +40,8 @@ def check_fit(before: Chosen, after: Chosen, spec: ChartSpec, rows: Rows) -> Non
             )
             raise NeedsClarification(message, [as_type(kinds[0])])
     x = rows[spec.x] if spec.x else None
-    if "small_multiples" in new and not (spec.series or spec.facet or len(spec.y) > 1):
+    splits = "small_multiples" in new or ("stack" in new and spec.stack == "percent")
+    if splits and not (spec.series or spec.facet or len(spec.y) > (spec.kind != "histogram")):
         raise ToolError(tr("There is only one series. Split it by a category first."))
     if "trend" in new and (spec.stack != "none" or not (x and (x.ordinal or x.is_continuous))):
         raise ToolError(tr("A trend needs unstacked values along time or numbers."))

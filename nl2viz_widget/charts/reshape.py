@@ -50,7 +50,8 @@ def _counted(rows: Rows, keys: list[Variable]) -> Rows:
 def _melted(rows: Rows) -> Rows:
     """The measures as `type` and `value` pairs."""
     measures, keys = rows.measures, rows.dimensions
-    type_, value = distinct_labels([*(key.name for key in keys), "type", "value"])[-2:]
+    type_ = distinct_labels([*rows.variables, "type"])[-1]
+    value = distinct_labels([*(key.name for key in keys), "value"])[-1]
     parts = [
         rows.frame[[key.name for key in keys]].assign(**{type_: m.name, value: rows.frame[m.name]})
         for m in measures

@@ -6,7 +6,7 @@ from collections import OrderedDict
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 import pandas as pd
 import pyarrow as pa
@@ -22,6 +22,14 @@ from nl2viz_widget.sources.source import Result, Source
 # Up to this many rows are fetched whole. More are reduced in the engine.
 WHOLE = 10_000
 REDUCTIONS_KEPT = 24
+
+
+class Extent(NamedTuple):
+    """Of a column's finite values, in the engine's numbers. NaN if it has none."""
+
+    low: float
+    high: float
+    known: int
 
 
 @dataclass(frozen=True)
@@ -62,7 +70,28 @@ class Rows:
 
     @cached_property
     def count(self) -> int:
-        return len(self.frame) if self.whole else int(self.one(exp.Count(this=exp.Star()))[0])
+        return len(self.frame) if self.whole else int(self._census[None][0])
+
+    def extent(self, name: str) -> Extent:
+        low, high, known = self._census.get(name) or self.one(*self._ends(name))
+        return Extent(low, high, int(known))
+
+    @cached_property
+    def _census(self) -> dict[str | None, list[float]]:
+        """One pass counts the rows and, if they are few, measures the columns too."""
+        names = [name for name, v in self.variables.items() if v.is_continuous]
+        names = names if len(names) <= 3 else []
+        *ends, count = self.one(
+            *(end for name in names for end in self._ends(name)), sql("count(*)")
+        )
+        return {None: [count]} | {name: ends[3 * at : 3 * at + 3] for at, name in enumerate(names)}
+
+    def _ends(self, name: str) -> list[exp.Expr]:
+        if not self[name].is_time:
+            return [sql(f"{f}(:v)", v=self.finite(name)) for f in ("min", "max", "count")]
+        # It is far cheaper to convert two times than all of them.
+        low, high, count = (sql(f"{f}(:v)", v=column(name)) for f in ("min", "max", "count"))
+        return [exp.TimeToUnix(this=low), exp.TimeToUnix(this=high), count]
 
     def distinct(self, variable: Variable) -> int:
         """Among the rows at hand."""

@@ -2,6 +2,9 @@
 
 from collections.abc import Callable
 
+import pandas as pd
+
+from nl2viz_widget.charts.option.axes import moment
 from nl2viz_widget.charts.option.distributions import draw_box, draw_histogram
 from nl2viz_widget.charts.option.figure import Figure, one_or_all
 from nl2viz_widget.charts.option.heatmap import draw_correlations, draw_heatmap
@@ -13,6 +16,7 @@ from nl2viz_widget.charts.option.wholes import draw_slices, draw_treemap
 from nl2viz_widget.charts.reduce.points import Window
 from nl2viz_widget.charts.rows import Rows
 from nl2viz_widget.charts.spec import ChartSpec, Kind
+from nl2viz_widget.core.text import tr
 
 _DRAW: dict[Kind, Callable[[Figure], None]] = {
     "bar": draw_series,
@@ -39,7 +43,7 @@ _LEGEND_PLACES = {
 
 
 def compile_figure(rows: Rows, spec: ChartSpec, notes: list[str], window: Window) -> Figure:
-    figure = Figure(rows, spec, notes, window)
+    figure = Figure(rows, spec, notes, {**_chosen_window(rows, spec), **window})
     (draw_correlations if spec.correlation else _DRAW[spec.kind])(figure)
     option = figure.option
     option["title"] = one_or_all(
@@ -47,6 +51,7 @@ def compile_figure(rows: Rows, spec: ChartSpec, notes: list[str], window: Window
     )
     option.setdefault("tooltip", {"trigger": "item"})
     _place_legend(figure)
+    _note_ranges(figure)
     if spec.theme != "auto":
         dark = spec.theme == "dark"
         option |= {"darkMode": dark, "backgroundColor": "#16181d" if dark else "#ffffff"}
@@ -70,6 +75,35 @@ def compile_figure(rows: Rows, spec: ChartSpec, notes: list[str], window: Window
         "bins": [spec.bins, spec.bin_width],
     }
     return figure
+
+
+def _chosen_window(rows: Rows, spec: ChartSpec) -> Window:
+    """The range that the user gave an axis, where it decides what the engine is asked for."""
+    axes = {spec.x: spec.x_axis} | ({spec.y[0]: spec.y_axis} if spec.kind == "scatter" else {})
+    reduces = spec.kind == "histogram" or (not rows.whole and spec.kind != "box")
+    window = {}
+    for name, axis in axes.items():
+        if not (reduces and name and rows[name].is_continuous) or axis.min is axis.max is None:
+            continue
+        ends = list(rows.extent(name)[:2])
+        for at, end in enumerate((axis.min, axis.max)):
+            if end is not None and rows[name].is_time:
+                ends[at] = pd.Timestamp(moment(end)).timestamp()
+            elif isinstance(end, float):
+                ends[at] = end
+        if ends[0] < ends[1]:
+            window[name] = (ends[0], ends[1])
+    return window
+
+
+def _note_ranges(figure: Figure) -> None:
+    spec, found = figure.spec, [figure.option.get(key, []) for key in ("xAxis", "yAxis")]
+    axes = [axis for some in found for axis in (some if isinstance(some, list) else [some])]
+    if any(axis["hints"].get("cuts") for axis in axes) and spec.kind != "histogram":
+        figure.notes.append(tr("Some values lie outside the range of an axis."))
+    cut_short = isinstance(spec.y_axis.min, float) and spec.y_axis.min > 0
+    if spec.kind == "bar" and spec.y_axis.scale == "linear" and cut_short:
+        figure.notes.append(tr("The bars do not start at zero, so their differences look larger."))
 
 
 def _place_legend(figure: Figure) -> None:

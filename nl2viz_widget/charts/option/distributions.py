@@ -18,6 +18,7 @@ from nl2viz_widget.charts.order import Array, drawn_order
 from nl2viz_widget.charts.reduce.bins import Bins, bin_counts, bins_for
 from nl2viz_widget.charts.reduce.boxes import boxes
 from nl2viz_widget.charts.reduce.categories import largest_groups
+from nl2viz_widget.charts.reduce.sql import sql
 from nl2viz_widget.charts.reshape import count_variable
 from nl2viz_widget.charts.rows import Rows
 from nl2viz_widget.charts.selection import Pick, Range, pick_of
@@ -37,12 +38,18 @@ def draw_histogram(figure: Figure) -> None:
         rows = largest_groups(rows, name, None, figure.notes, most=most, keep=most)
     binned = [rows[name] for name in dict.fromkeys((spec.x, *spec.y))]
     keys = [name for name in (spec.series, spec.facet) if name]
+    if len(binned) == 1 and figure.window:  # the bins divide the range that the user gave
+        value, (low, high) = rows.number(binned[0].name), figure.window[binned[0].name]
+        inside = sql(":v BETWEEN :low AND :high", v=value, low=low, high=high)
+        rows = rows.within(rows.select(sql("*")).where(inside))
+        outside = f"{figure.rows.count - rows.count:,}"
+        figure.notes.append(tr("Rows outside the range are not counted: {count}.", count=outside))
     choices: Any = {"count": spec.bins, "width": spec.bin_width}
     log = spec.x_axis.scale == "log"
     bins = {v: bins_for(rows, v.name, **choices, log=log and v.is_number) for v in binned}
     counts = [bin_counts(rows, v.name, bins[v], keys).assign(nv_of=v.name) for v in binned]
     frame = pd.concat(counts, ignore_index=True)
-    traces, titles = traces_of(figure, frame, binned, by_size=False)
+    traces, titles = traces_of(figure, frame, binned, spec.series)
     heights = [_heights(frame, trace, bins[trace.measure]) for trace in traces]
     panels = [[at for at, t in enumerate(traces) if t.panel == p] for p in range(len(titles))]
     totals = [np.sum([heights[at] for at in inside], axis=0) for inside in panels]
@@ -231,12 +238,15 @@ def _box_names(
     """The labels along the axis, and their values. Each box gets `nv_name` and `nv_place`."""
     spec, x = figure.spec, figure.spec.x
     if x:
-        medians = first.groupby(x, dropna=False, as_index=False)["nv_median"].median()
-        listed = rows.frame[[x]] if spec.sort.by == "query" else medians[[x]]
-        every = pd.concat([listed, frame[[x]]]).drop_duplicates()
-        every = rows.tidy(every[every[x].isin(frame[x])].merge(medians, how="left"))
         by_median = spec.but(y=("nv_median",), facet=None)
-        values = list(every[x].take(drawn_order(every, rows.variables, by_median)))
+        medians = first.groupby(x, dropna=False, sort=False)["nv_median"].transform("median")
+        candidates = [rows.frame] if spec.sort.by == "query" else []
+        candidates += [first.assign(nv_median=medians), frame]
+        every = pd.concat([part.filter([x, "nv_median"]).drop_duplicates(x) for part in candidates])
+        every = every.drop_duplicates(x)
+        ordered = every[x].take(drawn_order(every, rows.variables, by_median))
+        drawn = {label(value, rows[x]) for value in frame[x]}
+        values = [value for value in ordered if label(value, rows[x]) in drawn]
         names = figure.labels(values, rows[x])
         place = {label(value, rows[x]): at for at, value in enumerate(values)}
         frame["nv_place"] = [place[label(value, rows[x])] for value in frame[x]]

@@ -93,7 +93,8 @@ def note_reduced(figure: Figure, note: str) -> None:
 
 def _along_x(figure: Figure, frame: pd.DataFrame) -> pd.DataFrame:
     spec, x = figure.spec, figure.spec.x or ""
-    if missing := int(frame[x].isna().sum()):
+    known = frame[x].count() if figure.rows.whole else figure.rows.extent(x).known
+    if missing := (len(frame) if figure.rows.whole else figure.rows.count) - known:
         note = tr("Rows with no {column} are not drawn: {count}.", column=x, count=f"{missing:,}")
         figure.notes.append(note)
     frame = loggable(figure, figure.finite(frame, [x]), x, spec.x_axis).dropna(subset=[x])
@@ -124,11 +125,11 @@ def _reduced(figure: Figure, rows: Rows) -> pd.DataFrame:
 def _fewer_series(figure: Figure, frame: pd.DataFrame, name: str) -> pd.DataFrame:
     """A stack keeps its height: the smaller series become one layer."""
     spec = figure.spec
-    frame = frame.reset_index(drop=True)
-    kept, rest = categories.fewer_groups(
-        frame, figure.rows, name, spec.y[0], figure.notes, most=KEPT_SERIES
-    )
-    if spec.stack == "none":
+    frame, stacked = frame.reset_index(drop=True), spec.stack != "none"
+    kept, rest = categories.fold_groups(frame, name, frame[spec.y[0]].to_numpy(float), KEPT_SERIES)
+    total = frame[name].nunique(dropna=False)
+    figure.notes.append(categories.cut_note(figure.rows, name, KEPT_SERIES, total, folded=stacked))
+    if not stacked:
         return kept
     keys = [key for key in (spec.x, spec.facet) if key]
     sums = rest.groupby(keys, dropna=False, sort=False)[list(spec.y)].transform("sum")

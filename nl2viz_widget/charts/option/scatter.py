@@ -4,19 +4,26 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from sqlglot import exp
 
 from nl2viz_widget.charts import captions
 from nl2viz_widget.charts.choose import MOST_PANELS, MOST_SERIES
-from nl2viz_widget.charts.colors import ramp
+from nl2viz_widget.charts.colors import MUTED, ramp
 from nl2viz_widget.charts.labels import label, number_text
 from nl2viz_widget.charts.option import axes, overlays
 from nl2viz_widget.charts.option.figure import Figure, Json, format_hint, plain_value, tip
-from nl2viz_widget.charts.option.gather import note_reduced
+from nl2viz_widget.charts.option.gather import KEPT_SERIES, note_reduced
 from nl2viz_widget.charts.option.traces import Trace, groups_of, traces_of
 from nl2viz_widget.charts.order import Array
-from nl2viz_widget.charts.reduce.categories import MOST_IN_ORDER, largest_groups
+from nl2viz_widget.charts.reduce.categories import (
+    MOST_IN_ORDER,
+    cut_note,
+    fold_groups,
+    largest_groups,
+)
 from nl2viz_widget.charts.reduce.points import WEIGHT, scatter_points
 from nl2viz_widget.charts.reduce.sql import sql
+from nl2viz_widget.charts.rows import Rows
 from nl2viz_widget.charts.selection import pick_of
 from nl2viz_widget.charts.spec import Axis
 from nl2viz_widget.charts.variables import Variable
@@ -32,15 +39,11 @@ LARGEST_BUBBLE = 40
 def draw_scatter(figure: Figure) -> None:
     spec, rows = figure.spec, figure.rows
     x, y = rows[spec.x], rows[spec.y[0]]
-    shade = rows[spec.series] if spec.series else None
-    if shade and not (shade.is_number and rows.distinct(shade) > 12):
-        shade = None
+    series_name, shade = _colouring(figure)
     used = (spec.x, spec.y[0], spec.size, spec.series, spec.facet)
     title = next((v for v in rows.dimensions if v.name not in used and rows.whole), None)
-    frame = _points(figure, None if shade else spec.series)
-    figure.spec = spec.but(series=None) if shade else spec
-    traces, titles = traces_of(figure, frame, [y], by_size=False)
-    figure.spec = spec
+    frame = _points(figure, series_name)
+    traces, titles = traces_of(figure, _grouped(figure, frame, series_name), [y], series_name)
     several = len(titles) > 1
     along, x_axis, x_marks = _axis(figure, frame, "x", x, spec.x_axis, several)
     across, y_axis, y_marks = _axis(figure, frame, "y", y, spec.y_axis, several)
@@ -70,40 +73,60 @@ def draw_scatter(figure: Figure) -> None:
     figure.note_unused(title and title.name)
 
 
+def _colouring(figure: Figure) -> tuple[str | None, Variable | None]:
+    """The column whose groups get colours, or else the one that a colour scale shows."""
+    name, rows = figure.spec.series, figure.rows
+    if not name:
+        return None, None
+    if rows[name].is_number and rows.distinct(rows[name]) > MOST_PANELS:
+        return None, rows[name]
+    most = MOST_PANELS if figure.spec.small_multiples else MOST_SERIES
+    if rows.whole or largest_groups(rows, name, None, [], most=most, keep=most) is rows:
+        return name, None
+    figure.notes.append(tr("{column} has too many values to colour.", column=rows[name].label))
+    return None, None
+
+
+def _grouped(figure: Figure, frame: pd.DataFrame, name: str | None) -> pd.DataFrame:
+    """Every point is drawn. Those of the smaller groups share a grey."""
+    most = MOST_PANELS if figure.spec.small_multiples else MOST_SERIES
+    if not name or (total := frame[name].nunique(dropna=False)) <= most:
+        return frame
+    figure.notes.append(cut_note(figure.rows, name, KEPT_SERIES, total, folded=True))
+    return pd.concat(fold_groups(frame, name, np.ones(len(frame)), KEPT_SERIES)).sort_index()
+
+
+def _reduced(figure: Figure, rows: Rows, series: str | None) -> pd.DataFrame:
+    """The whole plot, and whatever is in view in more detail."""
+    spec = figure.spec
+    keys = [name for name in (series, spec.facet) if name]
+    frame = scatter_points(rows, spec, keys, {})
+    count = f"{rows.count:,}"
+    note_reduced(figure, tr("Of {count} rows, those that overlap are drawn as one.", count=count))
+    if not figure.window:
+        return frame
+    inside = np.ones(len(frame), bool)
+    for name, (low, high) in figure.window.items():
+        values = rows[name].numbers(frame[name])
+        inside &= (values >= low) & (values <= high)
+    return pd.concat([frame[~inside], scatter_points(rows, spec, keys, figure.window)])
+
+
 def _points(figure: Figure, series: str | None) -> pd.DataFrame:
     spec, rows, notes = figure.spec, figure.rows, figure.notes
     pair = [spec.x or "", spec.y[0]]
-    limits = [
-        (spec.facet, MOST_PANELS),
-        (series, MOST_PANELS if spec.small_multiples else MOST_SERIES),
-    ]
-    limits += [(name, MOST_IN_ORDER) for name in pair if not rows[name].is_continuous]
-    for name, most in limits:
+    limits = [(name, MOST_IN_ORDER) for name in pair if not rows[name].is_continuous]
+    for name, most in [(spec.facet, MOST_PANELS), *limits]:
         rows = largest_groups(rows, name, None, notes, most=most, keep=most)
     scaled = [name for name in dict.fromkeys(pair) if rows[name].is_continuous]
     if rows.whole:
         frame = figure.finite(rows.frame, scaled)
         missing = int(frame[scaled].isna().any(axis=1).sum())
     else:
-        frame = scatter_points(rows, spec, [n for n in (series, spec.facet) if n], {})
-        if figure.window:
-            inside = np.ones(len(frame), bool)
-            for name, (low, high) in figure.window.items():
-                values = rows[name].numbers(frame[name])
-                inside &= (values >= low) & (values <= high)
-            near = scatter_points(rows, spec, [n for n in (series, spec.facet) if n], figure.window)
-            frame = pd.concat([frame[~inside], near])
-        missing = 0
-        if not figure.window and (total := rows.count) > frame[WEIGHT].sum():
-            known = sql(
-                "count(CASE WHEN :a AND :b THEN 1 END)",
-                a=rows.is_finite(pair[0]),
-                b=rows.is_finite(pair[1]),
-            )
-            missing = total - int(rows.one(known)[0])
-        count = f"{figure.rows.count:,}"
-        note = tr("Of {count} rows, those that overlap are drawn as one darker point.", count=count)
-        note_reduced(figure, note)
+        frame, missing = _reduced(figure, rows, series), 0
+        if any(rows.extent(name).known < rows.count for name in scaled):
+            known = exp.and_(*map(rows.is_finite, scaled))
+            missing = rows.count - int(rows.one(sql("count(*)"), where=known)[0])
     if missing:
         notes.append(tr("Rows that lack a value are not drawn: {count}.", count=f"{missing:,}"))
     for name, chosen in zip(pair, (spec.x_axis, spec.y_axis), strict=True):
@@ -172,7 +195,7 @@ def _add(
         "large": count >= LARGE and len(columns) - bool(title) == 2,
         "largeThreshold": 1,
         "progressive": 0,
-        "z": 2 + trace.lit,
+        "z": 2 + trace.lit - (trace.color == MUTED) / 2,
         "hints": hints,
     }
     keys = [

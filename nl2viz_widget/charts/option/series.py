@@ -43,7 +43,9 @@ def draw_series(figure: Figure) -> None:
     overlays.refuse_stacked_log(figure)
     discrete = is_discrete(rows, spec)
     frame = gather(figure, discrete)
-    traces, titles = traces_of(figure, frame, [rows[name] for name in spec.y])
+    traces, titles = traces_of(
+        figure, frame, [rows[name] for name in spec.y], spec.series, spec.y[0]
+    )
     shared = discrete or spec.stack != "none"
     lines = _aligned(figure, frame, traces, discrete) if shared else _apart(figure, frame, traces)
     figure.caption = captions.of_series(figure, frame)

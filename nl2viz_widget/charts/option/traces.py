@@ -58,12 +58,15 @@ def groups_of(
 
 
 def traces_of(
-    figure: Figure, frame: pd.DataFrame, measures: list[Variable], *, by_size: bool = True
+    figure: Figure,
+    frame: pd.DataFrame,
+    measures: list[Variable],
+    series: str | None,
+    size: str | None = None,
 ) -> tuple[list[Trace], list[str]]:
-    """The traces, and the titles of their panels."""
+    """The traces, and the titles of their panels. `size` ranks groups that have no order."""
     spec = figure.spec
-    size = measures[0].name if by_size else None
-    groups, facets = (groups_of(figure, frame, name, size) for name in (spec.series, spec.facet))
+    groups, facets = (groups_of(figure, frame, name, size) for name in (series, spec.facet))
     titles = dict(zip(measures, distinct_labels([m.label for m in measures]), strict=True))
     panels: dict[str, int] = {}
     traces, grey = [], set()
@@ -72,7 +75,7 @@ def traces_of(
             for group in groups:
                 if not (rows := np.flatnonzero(facet.rows & group.rows)).size:
                     continue
-                parts = [group.name, title if len(measures) > 1 or not spec.series else ""]
+                parts = [group.name, title if len(measures) > 1 or not series else ""]
                 heading, pick = [facet.name], facet.pick
                 if spec.small_multiples and len(measures) > 1:
                     heading, parts = [facet.name, title], [group.name or title]

@@ -75,26 +75,28 @@ def largest_groups(
     top = rows.fetch(query.limit(most + 1))[name]
     if len(top) <= most:
         return rows
-    notes.append(_cut_note(rows, name, keep, _count_distinct(rows, name)))
+    notes.append(cut_note(rows, name, keep, _count_distinct(rows, name)))
     return rows.within(rows.select(exp.Star()).where(rows.is_in(name, top[:keep])))
 
 
-def fewer_groups(
-    frame: pd.DataFrame, rows: Rows, name: str, measure: str, notes: list[str], *, most: int
+def fold_groups(
+    frame: pd.DataFrame, name: str, sizes: "np.ndarray[Any, Any]", keep: int
 ) -> tuple[pd.DataFrame, pd.DataFrame]:
-    """The rows of the `most` largest groups, and the other rows, whose group is now a `Rest`."""
+    """The rows of the `keep` largest groups, and the other rows, whose group is now a `Rest`."""
     codes, values = pd.factorize(frame[name], use_na_sentinel=False)
-    sizes = np.abs(np.nan_to_num(rows[measure].numbers(frame[measure]), posinf=0, neginf=0))
-    smaller = np.argsort(-np.bincount(codes, sizes), kind="stable")[most:]
+    smaller = np.argsort(-np.bincount(codes, np.abs(np.nan_to_num(sizes))), kind="stable")[keep:]
     cut = np.isin(codes, smaller)
-    rest = Rest(len(smaller), tuple(values[smaller]))
-    notes.append(_cut_note(rows, name, most, len(values)))
-    return frame[~cut], frame[cut].assign(**{name: rest})
+    return frame[~cut], frame[cut].assign(**{name: Rest(len(smaller), tuple(values[smaller]))})
 
 
-def _cut_note(rows: Rows, name: str, shown: int, total: int) -> str:
-    template = {"shown": shown, "total": f"{total:,}", "column": rows[name].label}
-    return tr("Only the top {shown} of {total} values of {column} are shown by name.", **template)
+def cut_note(rows: Rows, name: str, shown: int, total: int, *, folded: bool = False) -> str:
+    told = {"shown": shown, "total": f"{total:,}", "column": rows[name].label}
+    if folded:
+        return tr(
+            "The top {shown} of {total} values of {column} are named, and the rest drawn as one.",
+            **told,
+        )
+    return tr("Only the top {shown} of {total} values of {column} are drawn.", **told)
 
 
 def _keeps_order(rows: Rows, spec: ChartSpec) -> bool:

@@ -79,7 +79,7 @@ def scatter_points(rows: Rows, spec: ChartSpec, keys: list[str], window: Window)
     keys = list(dict.fromkeys([*keys, *(n for n in axes if not rows[n].is_continuous)]))
     scaled = [name for name in axes if name not in keys]
     logs = {axes[0]: spec.x_axis.scale == "log", axes[1]: spec.y_axis.scale == "log"}
-    extents = _extents(rows, {name: logs[name] for name in scaled}) | dict(window)
+    extents = {name: window.get(name) or _extent(rows, name, logs[name]) for name in scaled}
     carried = [name for name in names if name not in keys]
     coarseness = 1.0 if not spec.size else 4.0
     while True:
@@ -144,16 +144,11 @@ def _group_count(rows: Rows, keys: list[str]) -> int:
     return len(rows.fetch(grouped(rows.select(*map(column, keys)), keys))) if keys else 1
 
 
-def _extents(rows: Rows, logs: Mapping[str, bool]) -> dict[str, tuple[float, float]]:
-    ends: list[exp.Expr] = []
-    for name, log in logs.items():
-        value = rows.finite(name)
-        value = sql("CASE WHEN :v > 0 THEN :v END", v=value) if log else value
-        for end in (exp.Min, exp.Max):
-            timed = rows[name].is_time  # far cheaper to convert two times than all of them
-            ends.append(exp.TimeToUnix(this=end(this=column(name))) if timed else end(this=value))
-    found = np.nan_to_num(rows.one(*ends), nan=1).tolist() if ends else []
-    return {name: (found[2 * at], found[2 * at + 1]) for at, name in enumerate(logs)}
+def _extent(rows: Rows, name: str, log: bool) -> tuple[float, float]:
+    low, high, _ = rows.extent(name)
+    if log and low <= 0:
+        low = rows.one(sql("min(CASE WHEN :v > 0 THEN :v END)", v=rows.finite(name)))[0]
+    return (low, high) if low <= high else (1.0, 1.0)
 
 
 def _fraction(rows: Rows, name: str, extent: tuple[float, float], log: bool) -> exp.Expr:
@@ -166,7 +161,7 @@ def _fraction(rows: Rows, name: str, extent: tuple[float, float], log: bool) -> 
 
 def _slice(rows: Rows, spec: ChartSpec, window: Window, count: int) -> exp.Expr:
     x, log = spec.x or "", spec.x_axis.scale == "log"
-    extent = window.get(x) or _extents(rows, {x: log})[x]
+    extent = window.get(x) or _extent(rows, x, log)
     return sql("floor(:along * :count)", along=_fraction(rows, x, extent, log), count=count)
 
 
