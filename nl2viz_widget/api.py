@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
+from nl2viz_widget.widgets import cells
 from nl2viz_widget.widgets.chart import ChartWidget
 from nl2viz_widget.widgets.making import Ask, W, chart_widget, network_widget
 from nl2viz_widget.widgets.notebook import source_code
@@ -15,6 +16,7 @@ def chart(
     source: Any = None,
     *,
     sql: str | None = None,
+    state: dict[str, Any] | None = None,
     key: str | None = None,
     fresh: bool = False,
     encoding: str | None = None,
@@ -24,11 +26,11 @@ def chart(
     `source` is a frame (the table `df`), a dict of them, a list of dicts, a path, a URL, a
     database, or an earlier chart; without one, the notebook's frames. `sql` is your own query.
     A `key` keeps the chat across kernels, and `fresh` ignores what was kept. `encoding` is that
-    of a text file.
+    of a text file. `state` is the look of the chart, as `to_code` writes it.
     """
     code = source_code(source)
     ask = Ask(question, (), sql, key, fresh, encoding, code, _cell_line("nl2chart", code, source))
-    return _begun(chart_widget(ask, source))
+    return _begun(chart_widget(ask, source, state))
 
 
 def network(
@@ -38,6 +40,7 @@ def network(
     *,
     nodes: Any = None,
     sql: str | None = None,
+    state: dict[str, Any] | None = None,
     key: str | None = None,
     fresh: bool = False,
     encoding: str | None = None,
@@ -46,20 +49,24 @@ def network(
 
     `graph` is a networkx graph, a frame of edges, a path, or tables in which the question or `sql`
     finds edges. `pos` maps nodes to positions, and `nodes` is a frame of their attributes.
+    `state` is the look of the network, as `to_code` writes it.
     """
-    code = source_code(graph, "graph")
+    code = source_code(graph, "G")
     line = _cell_line("nl2graph", code, graph)
     extras = {"pos": pos, "nodes": nodes}
     code += "".join(f", {n}={source_code(v, n)}" for n, v in extras.items() if v is not None)
     ask = Ask(question, (), sql, key, fresh, encoding, code, line)
-    return _begun(network_widget(ask, graph, nodes, pos))
+    return _begun(network_widget(ask, graph, nodes, pos, state))
 
 
 def show(chart_or_option: Any) -> Any:
     """Draw a pyecharts chart or an ECharts option, with nothing fetched from the network."""
     from nl2viz_widget.widgets.shown import ShownChart
 
-    return ShownChart(chart_or_option)
+    widget = ShownChart(chart_or_option)
+    if cell := cells.current_cell():
+        cell.keep(widget)
+    return widget
 
 
 def _cell_line(magic: str, code: str, source: Any) -> str:

@@ -48,7 +48,7 @@ class Ask:
             raise NL2VizError(tr("Give the SQL as text."))
 
 
-def chart_widget(ask: Ask, data: Any) -> ChartWidget:
+def chart_widget(ask: Ask, data: Any, state: object = None) -> ChartWidget:
     """With no `data`, the notebook's frames, or the previous chart if the question builds on it."""
     cell = cells.current_cell()
     earlier = _previous_chart(cell) if data is None else data
@@ -60,14 +60,22 @@ def chart_widget(ask: Ask, data: Any) -> ChartWidget:
         reopen, start = partial(open_source, tables, encoding=ask.encoding), None
         if data is None:
             ask = replace(ask, source_code=source_code(tables))
+    if state is not None:
+        from nl2viz_widget.export.code import chart_state
+
+        start, ask = chart_state(state, ask.sql), replace(ask, sql=None)
     chart = Chart(reopen())
     first = Request(ask.question, sql=ask.sql) if ask.sql else read_line(ask.question, chart.tools)
+    if state is not None and not ask.question:
+        first = Request(plan=Plan())
     widget = _make(ChartWidget, Conversation(chart, start or chart.blank()), first, ask, cell)
     widget.reopen = reopen
     return widget
 
 
-def network_widget(ask: Ask, data: Any, nodes: Any = None, pos: Any = None) -> "NetworkWidget":
+def network_widget(
+    ask: Ask, data: Any, nodes: Any = None, pos: Any = None, state: object = None
+) -> "NetworkWidget":
     from nl2viz_widget.widgets.network import NetworkWidget, open_network
 
     cell = cells.current_cell()
@@ -75,6 +83,10 @@ def network_widget(ask: Ask, data: Any, nodes: Any = None, pos: Any = None) -> "
         _as_tables(data), nodes=nodes, pos=pos, question=ask.question, sql=ask.sql
     )
     conversation = Conversation(network, network.blank())
+    if state is not None:
+        from nl2viz_widget.export.code import network_state
+
+        conversation.start = network_state(state, network.graph.ids)
     if instruction:  # so that it can be undone
         conversation.history = History.starting(Exchange(message=""), conversation.start)
     first = read_line(instruction, network.tools) if instruction else Request(plan=Plan())
@@ -93,7 +105,8 @@ def _make(
     recipe = digest(kind.entry, ask.key, ask.question, ask.follow_ups, ask.sql, start)
     place = Place(recipe, cell="key") if ask.key is not None else cell and cell.place(recipe)
     opening = Opening(conversation, requests, place, ask.fresh, ask.by_magic or ask.key is not None)
-    widget = kind(opening, ask.cell_line, ask.source_code)
+    encoding = f", encoding={ask.encoding!r}" if ask.encoding else ""
+    widget = kind(opening, ask.cell_line, ask.source_code.removesuffix(encoding) + encoding)
     if cell:
         cell.keep(widget)
     return widget
