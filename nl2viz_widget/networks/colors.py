@@ -2,9 +2,10 @@
 
 import colorsys
 from collections.abc import Sequence
+from functools import cache
 
 import numpy as np
-from pydantic.color import COLORS_BY_NAME
+import webcolors
 
 from nl2viz_widget.core.errors import ToolError
 from nl2viz_widget.core.text import listing, tr
@@ -39,21 +40,22 @@ RAMPS = {
 }
 
 
-def css_color(text: str) -> str:
-    import re
-
-    name = text.lower().replace(" ", "")
-    if name in COLORS_BY_NAME:
-        return "#{:02x}{:02x}{:02x}".format(*COLORS_BY_NAME[name])
-    if re.fullmatch("#[0-9a-f]{3}", name):
-        return "#" + "".join(c * 2 for c in name[1:])
-    if re.fullmatch("#[0-9a-f]{6}", name):
-        return name
-    raise ToolError(tr("{color!r} is not a colour.", color=text))
+@cache
+def color_names() -> frozenset[str]:
+    return frozenset(webcolors.names())
 
 
 def parse(color: object) -> int:
-    return int(css_color(str(color))[1:7], 16)
+    """A CSS colour name, or hex."""
+    text = "".join(str(color).lower().split())
+    try:
+        code = (
+            webcolors.normalize_hex(text) if text.startswith("#") else webcolors.name_to_hex(text)
+        )
+    except ValueError:
+        message = tr("{text!r} is not a colour. Use a name such as teal, or #1f77b4.", text=color)
+        raise ToolError(message) from None
+    return int(code[1:], 16)
 
 
 def to_hex(colors: Array) -> list[str]:

@@ -39,19 +39,24 @@ def show(value: Any) -> str:
     return str(value)
 
 
+def label_attribute(nodes: pd.DataFrame) -> str | None:
+    """The attribute that names the nodes, if one tells most of them apart."""
+    columns = {plain(name): name for name in nodes.columns}
+    keys = [*map(plain, LABEL_ATTRIBUTES), *(key for key in columns if key.endswith("name"))]
+    for name in (columns[key] for key in keys if key in columns):
+        values = nodes[name].dropna().astype(str)
+        if values.nunique() > len(values) / 2:
+            return name
+    return None
+
+
 class Names:
     def __init__(self, graph: Graph) -> None:
         self._graph = graph
 
     @cached_property
     def attribute(self) -> str | None:
-        """The attribute that names the nodes, if one tells most of them apart."""
-        columns = {plain(name): name for name in self._graph.nodes.columns}
-        for name in (columns[key] for key in map(plain, LABEL_ATTRIBUTES) if key in columns):
-            values = self._graph.nodes[name].dropna().astype(str)
-            if values.nunique() > len(values) / 2:
-                return name
-        return None
+        return label_attribute(self._graph.nodes)
 
     @cached_property
     def labels(self) -> list[str]:
@@ -83,6 +88,11 @@ class Names:
         """A JSON value by which `find` gets this node again, in a changed graph too."""
         node = self._graph.ids[index]
         return node if isinstance(node, str | int) else repr(node)
+
+    def distinctly(self, index: int) -> str:
+        """Words for this node alone: its label if no other has it, and else its id."""
+        label = self.labels[index]
+        return f'"{label if self.labels.count(label) == 1 else self.reference(index)}"'
 
     @cached_property
     def _by_reference(self) -> dict[str | int, int]:

@@ -16,10 +16,8 @@ from nl2viz_widget.networks.view import NetworkView
 class Network(Subject[NetworkState, NetworkView]):
     tools = tools.tools
 
-    def __init__(self, graph: Graph, opening: str = "") -> None:
+    def __init__(self, graph: Graph) -> None:
         self.graph, self.names = graph, Names(graph)
-        # The part of the first message that chose the edges, and so says nothing of the style.
-        self.opening = opening
         # The nodes picked in the browser.
         self.selection: tuple[int, ...] = ()
         self._kept: dict[str, Array] = {}

@@ -23,6 +23,7 @@ from nl2viz_widget.networks.styles import Styles
 HIDDEN, FADED, PLAIN, LIT = range(4)
 # Up to this many values travel with the drawing. Beyond it, a tooltip asks the kernel.
 MOST_CELLS = 100_000
+MOST_EDGE_LABELS = 2000
 TOOLTIP_ROWS = 12
 
 
@@ -58,6 +59,11 @@ class NetworkView:
             return picked(self.measures, wanted, self.shown).nodes
         return np.asarray(self.shown.nodes & (wanted != "none"))
 
+    @cached_property
+    def _edge_labels(self) -> list[str]:
+        texts = self.graph.edges.get("label", ())
+        return [show(text) for text in texts] if len(texts) <= MOST_EDGE_LABELS else []
+
     @property
     def stretch(self) -> Array:
         """How much wider and higher than its units the drawing is shown."""
@@ -68,7 +74,7 @@ class NetworkView:
         style = {visual: self._listed(visual) for visual in self.arrays}
         ids, points, labelled = self.graph.ids, self.positions.tolist(), self.labelled.tolist()
         sources, targets = self.graph.sources.tolist(), self.graph.targets.tolist()
-        edge_labels = [show(text) for text in self.graph.edges.get("label", [""] * len(sources))]
+        edge_labels = self._edge_labels or [""] * len(sources)
         nodes = [
             {
                 "id": ids[node],
@@ -119,6 +125,7 @@ class NetworkView:
             "node_marks": _compact(_marks(self.shown.nodes, lit[0])),
             "edge_marks": _compact(_marks(self.shown.edges, lit[1])),
             "labels": self.labels,
+            "edge_labels": self._edge_labels,
             "labelled": _compact(
                 self.labelled | ~self.shown.nodes
                 if isinstance(state.labels, str) and state.labels != "none"
@@ -135,7 +142,6 @@ class NetworkView:
                 "frame": self._frame_id,
                 "title": state.title,
                 "arrows": graph.directed and state.arrows,
-                "directed": graph.directed,
                 "labels": state.labels if isinstance(state.labels, str) else "all",
                 "description": self.description,
                 "partial": len(graph) * max(len(state.metrics), graph.nodes.shape[1]) > MOST_CELLS,

@@ -26,15 +26,15 @@ def suffix(path: Path) -> str:
     return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
-def read_graph(path: Path) -> Graph:
-    return from_networkx(_read(path, GRAPHS[suffix(path)]))
+def read_graph(path: Path, encoding: str | None) -> Graph:
+    return from_networkx(_read(path, GRAPHS[suffix(path)], encoding))
 
 
-def read_table(path: Path) -> pd.DataFrame:
-    return _read(path, _table)  # type: ignore[no-any-return]
+def read_table(path: Path, encoding: str | None) -> pd.DataFrame:
+    return _read(path, _table, encoding)  # type: ignore[no-any-return]
 
 
-def _read(path: Path, reader: Callable[[bytes], Any]) -> Any:
+def _read(path: Path, reader: Callable[[Any], Any], encoding: str | None) -> Any:
     try:
         with (gzip.open if path.suffix == ".gz" else open)(path, "rb") as file:
             content = file.read(MOST_MEGABYTES * 2**20 + 1)
@@ -46,12 +46,17 @@ def _read(path: Path, reader: Callable[[bytes], Any]) -> Any:
             )
             raise SourceError(message)
         with warnings.catch_warnings(action="ignore"):
-            return reader(content)
+            # XML names its own encoding.
+            is_xml = suffix(path) in (".graphml", ".gexf")
+            return reader(content if is_xml else content.decode(encoding or "utf-8-sig"))
     except NL2VizError:
         raise
     except UnicodeDecodeError:
         raise SourceError(
-            tr("{file} is not UTF-8 text. Save it as UTF-8.", file=path.name)
+            tr(
+                "{file} is not UTF-8 text. Name its encoding, as in encoding='cp1252'.",
+                file=path.name,
+            )
         ) from None
     except Exception as error:  # networkx's readers raise nearly every kind
         message = tr(
@@ -109,11 +114,11 @@ _GEXF_TYPES = {
 }
 
 
-def _gml(content: bytes) -> Any:
+def _gml(content: str) -> Any:
     import networkx as nx
 
     # Many files repeat an edge without declaring a multigraph.
-    text = re.sub(r"\bgraph\s*\[", "graph [ multigraph 1 ", content.decode("utf-8-sig"), count=1)
+    text = re.sub(r"\bgraph\s*\[", "graph [ multigraph 1 ", content, count=1)
     network = nx.parse_gml(text, label=None)
     labels = nx.get_node_attributes(network, "label")
     if len(set(map(repr, labels.values()))) < len(network):
@@ -123,8 +128,8 @@ def _gml(content: bytes) -> Any:
     return nx.relabel_nodes(network, labels)
 
 
-def _table(content: bytes) -> pd.DataFrame:
-    text = re.sub(r"(?m)^[#%](?:[ \t#%].*)?\r?\n", "", content.decode("utf-8-sig")).lstrip()
+def _table(content: str) -> pd.DataFrame:
+    text = re.sub(r"(?m)^[#%](?:[ \t#%].*)?\r?\n", "", content).lstrip()
     first = re.sub('"[^"]*"', "", text.partition("\n")[0])
     marks = [mark for mark in "\t;,|" if mark in first.strip()]
     cells = pd.read_csv(
@@ -166,7 +171,7 @@ def _typed(cells: pd.DataFrame) -> pd.DataFrame:
 
 _NUMBER = r"[-+]?(?:(?:0|[1-9]\d{0,14})(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
 
-GRAPHS: dict[str, Callable[[bytes], Any]] = {
+GRAPHS: dict[str, Callable[[Any], Any]] = {
     ".graphml": _graphml,
     ".gexf": _gexf,
     ".gml": _gml,

@@ -11,7 +11,7 @@ from nl2viz_widget.core.errors import SourceError
 from nl2viz_widget.core.text import tr
 from nl2viz_widget.networks.graph import Graph
 from nl2viz_widget.networks.reading import files
-from nl2viz_widget.networks.reading.attributes import given_positions
+from nl2viz_widget.networks.reading.attributes import from_records, given_positions
 from nl2viz_widget.networks.reading.objects import from_networkx
 from nl2viz_widget.networks.reading.tables import from_tables, with_nodes
 
@@ -29,33 +29,50 @@ def _is_file(data: object, suffixes: Any) -> bool:
     return isinstance(data, str | os.PathLike) and files.suffix(Path(data)) in suffixes
 
 
-def as_table(data: Any) -> pd.DataFrame | None:
-    """One table as a pandas frame, or None if `data` is something else."""
-    if isinstance(data, pd.DataFrame):
-        return data
-    if _is_file(data, files.TABLES):
-        return files.read_table(Path(data).expanduser())
-    if isinstance(data, list) and data and all(isinstance(row, dict) for row in data):
+def is_table(data: object) -> bool:
+    if isinstance(data, list):
+        pairs = (isinstance(row, tuple | list) and 2 <= len(row) <= 3 for row in data)
+        return all(pairs) or all(isinstance(row, dict) for row in data)
+    return (
+        isinstance(data, pd.DataFrame)
+        or _is_file(data, files.TABLES)
+        or hasattr(type(data), "to_pandas")
+    )
+
+
+def _as_table(data: Any, encoding: str | None) -> pd.DataFrame:
+    if isinstance(data, str | os.PathLike):
+        return files.read_table(Path(data).expanduser(), encoding)
+    if not isinstance(data, list):
+        return data if isinstance(data, pd.DataFrame) else pd.DataFrame(data.to_pandas())
+    if data and isinstance(data[0], dict):
         return pd.DataFrame(data)
-    if isinstance(data, list) and all(
-        isinstance(row, tuple | list) and 2 <= len(row) <= 3 for row in data
-    ):
-        names = ["source", "target", "weight"][: max(map(len, data), default=2)]
-        return pd.DataFrame(data, columns=names, dtype=object)
-    return data.to_pandas() if hasattr(data, "to_pandas") and not isinstance(data, type) else None
+    ends = pd.DataFrame([row[:2] for row in data], columns=["source", "target"], dtype=object)
+    # As networkx lists them: the third item is a weight, or a dict of attributes.
+    extras = [row[2] if len(row) > 2 else {} for row in data]
+    return ends.join(
+        from_records([its if isinstance(its, dict) else {"weight": its} for its in extras]),
+        rsuffix="_",
+    )
 
 
-def open_graph(data: Any, nodes: Any = None, pos: Any = None) -> Graph:
-    table = None if nodes is None else as_table(nodes)
-    if nodes is not None and table is None:
+def node_table(nodes: Any, encoding: str | None = None) -> pd.DataFrame | None:
+    if nodes is not None and not is_table(nodes):
         raise SourceError(tr("The nodes must be a table, not {kind}.", kind=type(nodes).__name__))
+    return None if nodes is None else _as_table(nodes, encoding)
+
+
+def open_graph(data: Any, nodes: Any = None, pos: Any = None, encoding: str | None = None) -> Graph:
+    table = node_table(nodes, encoding)
     if is_graph(data):
         graph = (
-            from_networkx(data) if is_networkx(data) else files.read_graph(Path(data).expanduser())
+            from_networkx(data)
+            if is_networkx(data)
+            else files.read_graph(Path(data).expanduser(), encoding)
         )
         graph = graph if table is None else with_nodes(graph, table)
-    elif (edges := as_table(data)) is not None:
-        graph = from_tables(edges, table)
+    elif is_table(data):
+        graph = from_tables(_as_table(data, encoding), table)
     else:
         message = tr(
             "Cannot draw {kind} as a network. Pass a networkx graph, a table of edges, or the "

@@ -9,12 +9,12 @@ _FIELD = re.compile(r'"([^"]*)"|(\S+)')
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 
 
-def read_pajek(content: bytes) -> Any:
+def read_pajek(content: str) -> Any:
     import networkx as nx
 
     network, labels, section, row = nx.MultiDiGraph(), {}, "", 0
     links: list[tuple[int, int, dict[str, float], bool]] = []
-    for line in content.decode("utf-8-sig").splitlines():
+    for line in content.splitlines():
         fields = [quoted or bare for quoted, bare in _FIELD.findall(line)]
         if not fields or fields[0].startswith("%"):
             continue

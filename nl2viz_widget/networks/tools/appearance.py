@@ -82,7 +82,7 @@ def set_style(
     It goes to everything, or only to the named `nodes`, or to those whose `metric` meets
     `criteria`.
     """
-    fixed = colors.css_color(str(value)) if visual.endswith("color") else scales.pixels(value)
+    fixed = f"#{colors.parse(value):06x}" if visual.endswith("color") else scales.pixels(value)
     names = {"visual": _named(visual), "value": value if isinstance(value, str) else f"{value:g}"}
     if nodes is None and metric is None and criteria is None:
         return Change(
@@ -146,7 +146,8 @@ def set_display(
     if arrows and not network.measures(state).graph.directed:
         state = set_direction(state, network, directed=True).state
     changes = {"title": title, "legend": legend, "arrows": arrows}
-    return Change(state.but(**{k: v for k, v in changes.items() if v is not None}), tr("Done."))
+    changes = {name: value for name, value in changes.items() if value is not None}
+    return Change(state.but(**changes), tr("Done.") if changes else "")
 
 
 @tools.tool

@@ -10,6 +10,7 @@ from nl2viz_widget.core.errors import ToolError
 from nl2viz_widget.core.text import listing, tr
 from nl2viz_widget.core.tools import Change
 from nl2viz_widget.networks.measures import Part
+from nl2viz_widget.networks.metrics.catalog import title
 from nl2viz_widget.networks.names import show
 from nl2viz_widget.networks.picks import describe, picked, route, visible
 from nl2viz_widget.networks.state import NetworkState, Pick
@@ -193,3 +194,18 @@ def shortest_path(
         measures.explain_weight(found.weight, "distance", tr("the path")),
     )
     return Change(_focus(state, network, pick, only).state, said)
+
+
+@tools.tool
+def look_up(
+    state: NetworkState, network: "Network", nodes: list[Node], metric: str
+) -> Change[NetworkState]:
+    """Highlight the named nodes, and tell their value of a metric or attribute."""
+    state, column = using(state, network, metric)
+    if column.of != "node":
+        raise ToolError(tr("{name} belongs to edges. Ask for a node's own.", name=column.name))
+    measures, pick = network.measures(state), choose(state, network, nodes)[1]
+    values = measures.values(column)
+    found = (f"{network.names.labels[node]} ({show(values.iloc[node])})" for node in pick.nodes)
+    said = sentences(f"{title(column.name)}: {listing(found)}.", *caveats(measures, column))
+    return Change(_focus(state, network, pick, only=False).state, said)
