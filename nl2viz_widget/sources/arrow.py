@@ -55,7 +55,7 @@ def array_of(values: Any) -> pa.Array:
 
 
 def text_array(values: Iterable[Any]) -> pa.Array:
-    texts = [None if pd.isna(value) is True else str(value) for value in values]
+    texts = [v if type(v) is str else None if pd.isna(v) is True else str(v) for v in values]
     with suppress(UnicodeError):
         return pa.array(texts, pa.string())
     return pa.array([text and text.encode(errors="replace") for text in texts], pa.string())

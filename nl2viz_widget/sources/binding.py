@@ -48,7 +48,7 @@ def _takes_all_columns(node: exp.Expr) -> bool:
 def check_quoted_names(query: exp.Query, read: Sequence[Column]) -> None:
     """SQLite takes a quoted name that is no column for text. Only a value may be meant so."""
     named = (i for i in query.find_all(exp.Identifier) if not isinstance(i.parent, exp.Column))
-    known = {thing.name.lower() for thing in (*read, *named)}
+    known = {column.name.lower() for column in read} | {name.name.lower() for name in named}
     for column in query.find_all(exp.Column):
         if column.this.args.get("quoted") and not column.table:
             is_value = column.arg_key != "this" and not isinstance(column.parent, _CLAUSES)

@@ -28,6 +28,7 @@ class Knowledge:
         self.keys: Sequence[ForeignKey] | None = None
         self.conversions: dict[tuple[str, str], list[Conversion]] = {}
         self._samples: dict[tuple[str, str], Sample] = {}
+        self._sampled_with: dict[str, dict[str, list[Column]]] = {}
 
     def sample(
         self,
@@ -37,14 +38,23 @@ class Knowledge:
         rows: int,
     ) -> Sample:
         if (table.name, name) not in self._samples:
-            column = table.column[name]
-            alike = [c for c in table.columns if _group(c) == _group(column)]
-            start = alike.index(column) // COLUMNS_A_SAMPLE * COLUMNS_A_SAMPLE
-            block = alike[start : start + COLUMNS_A_SAMPLE]
+            block = self._blocks(table)[name]
             stored = fetch(table, [c.name for c in block], rows + 1)
             for one, values in zip(block, stored.columns, strict=True):
                 self._samples[table.name, one.name] = Sample(one, values, len(values) <= rows)
         return self._samples[table.name, name]
+
+    def _blocks(self, table: Table) -> Mapping[str, Sequence[Column]]:
+        if table.name not in self._sampled_with:
+            filling: dict[Hashable, list[Column]] = {}
+            blocks = self._sampled_with[table.name] = {}
+            for column in table.columns:
+                block = filling.setdefault(_group(column), [])
+                block.append(column)
+                blocks[column.name] = block
+                if len(block) == COLUMNS_A_SAMPLE:
+                    del filling[_group(column)]
+        return self._sampled_with[table.name]
 
 
 def _group(column: Column) -> Hashable:

@@ -86,7 +86,9 @@ class SqlSource(Source):
             nodes = self._check(sql).find_all(exp.Table)
         except NL2VizError:
             return []
-        return list(dict.fromkeys(name for n in nodes if (name := table_read(n)) in self.tables))
+        return [
+            name for name in dict.fromkeys(map(table_read, nodes)) if name and name in self.tables
+        ]
 
     def fingerprint(self, sql: str | None = None) -> str:
         names = sorted(

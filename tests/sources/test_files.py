@@ -81,6 +81,12 @@ def test_a_row_of_units():
     assert "units" in result.notes[0]
 
 
+@pytest.mark.parametrize("number", [45296, 20240105])
+def test_dates_saved_as_numbers(number):
+    row = read(saved(f"order date,units\n{number},{number}\n")).frame().iloc[0]
+    assert row.tolist() == [pd.Timestamp("2024-01-05"), number]
+
+
 def test_one_column_and_no_header():
     assert read(saved("name\nAda Lovelace\nBo\n")).frame()["name"].tolist() == [
         "Ada Lovelace",

@@ -121,7 +121,7 @@ class AlchemyEngine(Engine):
             return self._read_only(work)
         # The user's thread waits meanwhile: a statement of theirs would be undone with ours.
         with on_stop(lambda: self._cancel()):
-            return self._mailbox.call(lambda: interruptibly(self._read_only, work))
+            return self._mailbox.call(lambda: interruptibly(lambda: self._read_only(work)))
 
     def _read_only(self, work: Callable[[Any], T]) -> T:
         # After a restart of the server, every connection that waited in the pool is dead.

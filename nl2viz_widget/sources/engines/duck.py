@@ -115,7 +115,8 @@ class DuckConnection(_Duck):
 
     def snapshot(self, reads: Reads) -> Fetch:
         in_transaction, database, schema, zone, temporary = self._use(_session)
-        copies, places = {}, {}
+        copies: dict[str, pa.Table] = {}
+        places = {}
         for name, columns in reads.items():
             if in_transaction or name in temporary:
                 copy = f"nl2viz_copy_{len(copies)}"

@@ -2,14 +2,15 @@
 
 import datetime as dt
 import json
+import math
 import sqlite3
 import threading
 import weakref
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext, suppress
 from dataclasses import astuple, replace
 from functools import cache, lru_cache, partial
-from itertools import groupby
+from itertools import count, groupby
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -39,6 +40,7 @@ T = TypeVar("T")
 Borrow = Callable[[], AbstractContextManager[sqlite3.Connection]]
 
 STEPS_BETWEEN_CHECKS = 20_000
+CHECKS_FOR_A_VIEW = 100
 _TABLES = """SELECT name, type FROM {schema}.sqlite_master
     WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite!_%' ESCAPE '!'"""
 _COLUMNS = "SELECT name, type, pk FROM pragma_table_xinfo(?, ?) WHERE hidden != 1"
@@ -48,6 +50,10 @@ _DECLARED: dict[str, Kind] = {
     "blob": "other", "real": "float", "floa": "float", "doub": "float", "dec": "float",
     "num": "float",
 }  # fmt: skip
+
+
+class _OverBudget(Exception):
+    pass
 
 
 class SqliteEngine(Engine):
@@ -66,16 +72,24 @@ class SqliteEngine(Engine):
     def version(self) -> Hashable | None:
         def read(cursor: sqlite3.Cursor) -> Hashable | None:
             connection = cursor.connection
-            if connection.in_transaction or len(_rows(cursor, "PRAGMA database_list")) > 2:
+            if len(_rows(cursor, "PRAGMA database_list")) > 2:
                 return None
             pragmas = ("data_version", "schema_version", "temp.schema_version")
             counters = [_rows(cursor, f"PRAGMA {pragma}")[0] for pragma in pragmas]
-            return (id(connection), connection.total_changes, *counters)
+            return (id(connection), connection.in_transaction, connection.total_changes, *counters)
 
         return self._use(read)
 
     def schema(self) -> Schema:
-        return self._use(self._read_schema)
+        declared = self._use(self._read_schema)
+        stored = [table for table in declared.tables.values() if not table.is_view]
+        typed = self._use(lambda cursor: {t.name: self._typed(cursor, t) for t in stored})
+        for view in declared.tables.keys() - typed.keys():
+            # A view that is slow to give its first rows keeps the types that it declares.
+            with suppress(_OverBudget):
+                work = partial(self._typed, table=declared.tables[view])
+                typed[view] = self._use(work, checks=CHECKS_FOR_A_VIEW)
+        return replace(declared, tables={**declared.tables, **typed})
 
     def fetch(self, query: exp.Query) -> pa.Table:
         table = self._use(lambda cursor: rows_of(cursor.execute(self.sql(query))))
@@ -101,9 +115,9 @@ class SqliteEngine(Engine):
         how = exp.Literal.string(json.dumps(astuple(spelling)))
         return fill(template, "sqlite", x=exp.column(column.name, quoted=True), how=how)
 
-    def _use(self, work: Callable[[sqlite3.Cursor], T]) -> T:
+    def _use(self, work: Callable[[sqlite3.Cursor], T], checks: float = math.inf) -> T:
         def run() -> T:
-            with self._lock, self._borrow() as connection, _watched(connection) as cursor:
+            with self._lock, self._borrow() as connection, _watched(connection, checks) as cursor:
                 return work(cursor)
 
         try:
@@ -143,7 +157,7 @@ class SqliteEngine(Engine):
                     _, targets, starts, ends = zip(*group, strict=True)
                     ends = tuple(filter(None, ends))
                     keys.append(ForeignKey(prefix + name, starts, prefix + targets[0], ends))
-        return Schema({name: self._typed(cursor, table) for name, table in tables.items()}, keys)
+        return Schema(tables, keys)
 
     def _typed(self, cursor: sqlite3.Cursor, table: Table) -> Table:
         """The table with the kinds that its values have, whatever was declared."""
@@ -191,25 +205,27 @@ class SqliteFile(SqliteEngine):
 
 
 @contextmanager
-def _watched(connection: sqlite3.Connection) -> Iterator[sqlite3.Cursor]:
+def _watched(connection: sqlite3.Connection, checks: float) -> Iterator[sqlite3.Cursor]:
     """A cursor that Stop, the time limit and a kernel interrupt all end.
 
     `interrupt()` would also break the user's open cursors, and leaves no room for Ctrl-C.
     """
-    stop = threading.Event()
+    stop, made = threading.Event(), count()
     with closing(connection.cursor()) as cursor:
         cursor.row_factory = None
         try:
             cursor.execute("SELECT nl2viz_read(NULL, NULL)").fetchall()
         except sqlite3.OperationalError:
             connection.create_function("nl2viz_read", 2, _read, deterministic=True)
-        connection.set_progress_handler(stop.is_set, STEPS_BETWEEN_CHECKS)
+        connection.set_progress_handler(
+            lambda: stop.is_set() or next(made) > checks, STEPS_BETWEEN_CHECKS
+        )
         try:
             with time_limited(stop.set):
                 yield cursor
         except sqlite3.OperationalError as error:
             if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_INTERRUPT:
-                raise Stopped(tr("Stopped.")) from None
+                raise _OverBudget() if next(made) > checks else Stopped(tr("Stopped.")) from None
             raise
         finally:
             connection.set_progress_handler(None, 0)

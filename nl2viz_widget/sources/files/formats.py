@@ -73,7 +73,7 @@ def _text(path: Path, encoding: str | None) -> str:
     opener = _UNPACKERS.get(path.suffix.lower(), open)
     try:
         with opener(path, "rt", encoding=encoding or "utf-8") as file:
-            text = file.read(MOST_CHARACTERS)
+            text: str = file.read(MOST_CHARACTERS)
         if "\0" in text:
             raise UnicodeError
     except UnicodeError:

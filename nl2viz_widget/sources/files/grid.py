@@ -19,6 +19,9 @@ from nl2viz_widget.sources.tables.arrow_table import ArrowTable
 TOP_ROWS = 200
 _NUMBER = re.compile(f"{number_pattern(False)}|{number_pattern(True)}")
 _TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|合计|总计|合計|総計):?", re.IGNORECASE)
+_DATE_NAME = re.compile(r"(?i:(^|[^a-z])(date|datum))$|[a-z]Date$|日付|日期")
+# 1954 to 2064, and the first day of 1970, as a spreadsheet counts them.
+_SHEET_DAYS, _SHEET_EPOCH = range(20_000, 60_000), 25_569
 # Text that any reader takes for these types, and that needs no note.
 _PLAIN = {
     r"-?(0|[1-9]\d{0,17})": pa.int64(),
@@ -59,6 +62,10 @@ def table_of_grid(name: str, cells: pa.Table, skipped: int, commas_likely: bool)
     rows = _without_clutter(pa.table(columns, names=header), any(header), name, notes)
     comma = _uses_decimal_commas(rows, commas_likely)
     typed = [_typed(values, points=comma is False) for values in rows.columns]
+    for place, column in enumerate(header):
+        if _DATE_NAME.search(column) and (days := _days(typed[place])) is not None:
+            typed[place] = days
+            notes.append(partial(_numbered_days, column))
     return ArrowTable(pa.table(typed, names=header), notes, comma)
 
 
@@ -136,6 +143,23 @@ def _typed(values: pa.ChunkedArray, points: bool) -> pa.ChunkedArray:
             with suppress(pa.ArrowInvalid):
                 return values.cast(kind)
     return values
+
+
+def _days(values: pa.ChunkedArray) -> pa.ChunkedArray | None:
+    """Dates that were saved as numbers: 20240105, or a spreadsheet's count of days."""
+    if not pa.types.is_integer(values.type):
+        return None
+    low, high = pc.min_max(values).as_py().values()
+    if low in _SHEET_DAYS and high in _SHEET_DAYS:
+        return pc.subtract(values, _SHEET_EPOCH).cast(pa.int32()).cast(pa.date32())
+    text = pc.replace_substring_regex(values.cast(pa.string()), r"^(\d{4})(\d\d)", r"\1-\2-")
+    with suppress(pa.ArrowInvalid):
+        return text.cast(pa.date32())
+    return None
+
+
+def _numbered_days(column: str) -> str:
+    return tr("{column} holds numbers, read as dates.", column=column)
 
 
 def _skipped(name: str, count: int) -> str:

@@ -32,7 +32,8 @@ def read_workbook(path: Path) -> dict[str, LocalTable]:
                 tables[sheet.title] = table_of_grid(sheet.title, cells, titles, False)
     if not tables:
         raise SourceError(tr("{name} is empty. Check that it is the right file.", name=path.name))
-    return tables
+    # A sheet with no rows under its first is a cover, and no table.
+    return {name: table for name, table in tables.items() if table.size()} or tables
 
 
 def _text(cell: Any) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 from uuid import UUID
 
 import numpy as np
+import numpy.typing as npt
 import pandas as pd
 import pyarrow as pa
 from pandas.api.types import infer_dtype, is_object_dtype
@@ -202,7 +203,7 @@ def _raw_arrow(values: "pd.Series[Any]") -> pa.Array:
     if isinstance(dtype, np.dtype) and not dtype.isnative:
         return _raw_arrow(values.astype(dtype.newbyteorder()))
     if isinstance(dtype, pd.SparseDtype):
-        return _raw_arrow(values.sparse.to_dense())
+        return _raw_arrow(pd.Series(np.asarray(values)))
     if isinstance(dtype, pd.PeriodDtype):
         return pa.array(values.dt.start_time)
     if isinstance(dtype, pd.IntervalDtype):
@@ -214,7 +215,27 @@ def _raw_arrow(values: "pd.Series[Any]") -> pa.Array:
         if held in ("date", "datetime") and any(isinstance(v, dt.datetime) for v in values):
             # Arrow would cut every time of day if the first value is a plain date.
             values = values.map(_as_datetime)
+        elif held == "string" and _shares_objects(values):
+            return _by_identity(values)
     return array_of(values)
+
+
+def _addresses(values: "pd.Series[Any]") -> npt.NDArray[np.intp]:
+    """Where each object lies. Comparing these is far quicker than reading millions of strings."""
+    return np.frombuffer(np.ascontiguousarray(values.to_numpy()).data, np.intp)
+
+
+def _shares_objects(values: "pd.Series[Any]") -> bool:
+    first = values.iloc[:SPELLING_ROWS]
+    return len(values) > SPELLING_ROWS * 5 and len(pd.unique(_addresses(first))) < len(first) / 10
+
+
+def _by_identity(values: "pd.Series[Any]") -> pa.DictionaryArray:
+    codes, distinct = pd.factorize(_addresses(values))
+    examples = np.empty(len(distinct), np.intp)
+    examples[codes] = np.arange(len(codes))
+    labels = text_array(values.to_numpy()[examples]).dictionary_encode()
+    return pa.DictionaryArray.from_arrays(labels.indices.take(codes), labels.dictionary, safe=False)
 
 
 def _as_datetime(value: object) -> object:

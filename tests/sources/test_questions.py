@@ -1,0 +1,101 @@
+"""One suite of questions, asked through `nv.chart` on every engine and checked against pandas."""
+
+import pandas as pd
+import pytest
+
+import nl2viz_widget as nv
+from tests.sources.shop import assert_same
+
+PRICE = "Unit Price"
+
+
+def by_month(orders, customers):
+    return orders.groupby(orders["placed"].dt.to_period("M").dt.start_time)["quantity"].sum()
+
+
+def by_week(orders, customers):
+    return orders.groupby(orders["placed"].dt.to_period("W").dt.start_time).size()
+
+
+def by_hour(orders, customers):
+    return orders.groupby(orders["placed"].dt.hour).size()
+
+
+def medians(orders, customers):
+    return orders.groupby("group")[PRICE].median()
+
+
+def averages_of_integers(orders, customers):
+    return orders.groupby("group")["quantity"].mean()
+
+
+def quotient(orders, customers):
+    groups = orders.groupby("group")
+    return groups["quantity"].sum() / groups.size()
+
+
+def quoted_value(orders, customers):
+    return orders[orders["region"] == "O'Hare"].groupby("group")[PRICE].max()
+
+
+def rare_value(orders, customers):
+    return orders[orders["region"] == "Atlantis"].groupby("group").size()
+
+
+def joined(orders, customers):
+    both = orders.merge(customers, left_on="customer_id", right_on="id")
+    return both[both["placed"].dt.year == 2024].groupby("segment")["quantity"].sum()
+
+
+QUESTIONS = {
+    "monthly total quantity": by_month,
+    "number of orders per week": by_week,
+    "number of orders by hour of day": by_hour,
+    "median unit price by group": medians,
+    "average quantity by group": averages_of_integers,
+    "total quantity divided by number of orders by group": quotient,
+    "maximum unit price by group for O'Hare": quoted_value,
+    "number of orders by group in atlantis": rare_value,
+    "total quantity by segment placed in 2024": joined,
+}
+
+
+@pytest.mark.parametrize("question", QUESTIONS)
+def test_answer(anywhere, frames, question):
+    data = nv.chart(question, anywhere).data
+    expected = QUESTIONS[question](**frames).reset_index()
+    assert_same(data.sort_values(data.columns[0]), expected)
+
+
+def test_nulls_come_last_either_way(anywhere, frames):
+    prices = frames["orders"][PRICE]
+    for word, expected in {"lowest": prices.nsmallest(3), "highest": prices.nlargest(3)}.items():
+        data = nv.chart(f"the 3 orders with the {word} unit price", anywhere).data
+        assert data.filter(regex="(?i)price").iloc[:, 0].tolist() == expected.tolist()
+
+
+@pytest.mark.parametrize(
+    "question",
+    [
+        "histogram of unit price",
+        "box plot of unit price by group",
+        "scatter plot of unit price against quantity",
+        "orders per weekday",
+        "running total of quantity by quarter",
+    ],
+)
+def test_the_same_drawing(anywhere, frames, question):
+    found, expected = nv.chart(question, anywhere), nv.chart(question, frames)
+    assert found.spec.kind == expected.spec.kind
+    assert numbers(found) == pytest.approx(numbers(expected))
+
+
+def numbers(chart):
+    def leaves(value):
+        if isinstance(value, dict | list):
+            for item in value.values() if isinstance(value, dict) else value:
+                yield from leaves(item)
+        elif pd.api.types.is_number(value):
+            yield value
+
+    return sorted(leaves([chart.option.get("dataset"), chart.option["series"]]))
