@@ -258,7 +258,7 @@ class ChatWidget(LinkedWidget, Generic[S, V]):
         if self.is_drawn:
             self._picture.follow(self.view)
 
-    def _traits(self) -> dict[str, Any]:
+    def _page_state(self) -> dict[str, Any]:
         traits: dict[str, Any] = {"_chat": {"lines": [n.shown() for n in list(self._transcript)]}}
         view = self._preview or (self.view if self.is_drawn else None)
         if view is None:

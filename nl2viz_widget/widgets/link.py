@@ -38,7 +38,7 @@ class LinkedWidget(Loader):
 
     def _connect(self) -> None:
         with self._publishing:
-            self.set_traits(library(self.entry) | self._traits())
+            self.set_traits(library(self.entry) | self._page_state())
             self._model_id = None
             self.layout.open()
             super().open()
@@ -59,7 +59,7 @@ class LinkedWidget(Loader):
     def __del__(self) -> None:
         """Only a widget with no link is ever collected, and others may still use its data."""
 
-    def _traits(self) -> dict[str, Any]:
+    def _page_state(self) -> dict[str, Any]:
         """The traits' values as they should be now."""
         raise NotImplementedError
 
@@ -79,7 +79,7 @@ class LinkedWidget(Loader):
     def _publish(self) -> None:
         with self._publishing:
             if self.comm is not None:
-                self.set_traits(self._traits())
+                self.set_traits(self._page_state())
 
     def _receive(self, content: dict[str, Any], buffers: object) -> None:
         name = content["name"]
