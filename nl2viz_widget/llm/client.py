@@ -129,6 +129,8 @@ class Model:
     async def _request(
         self, client: "AsyncOpenAI", body: quirks.Body, listener: Listener | None
     ) -> Completion:
+        from openai import APIError
+
         completion, patience = Completion(), settings.model_timeout or None
 
         def take(chunk: dict[str, Any]) -> None:
@@ -137,13 +139,15 @@ class Model:
 
         self._log.append(body)
         async with asyncio.timeout(patience) as silence:
-            reply = await client.chat.completions.create(**body)
+            reply: Any = await client.chat.completions.create(**body)
             if not body.get("stream"):
                 take(reply.to_dict(warnings=False))
                 return completion
             async with reply as stream:
                 if "event-stream" not in stream.response.headers.get("content-type", ""):
                     for chunk in _chunks_in(await stream.response.aread()):
+                        if error := chunk.get("error"):
+                            raise APIError(str(error), stream.response.request, body=error)
                         take(chunk)
                     return completion
                 async for chunk in stream:

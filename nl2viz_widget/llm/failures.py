@@ -1,6 +1,5 @@
 """Each way in which a request fails, as a message that says what to do."""
 
-import json
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -65,7 +64,7 @@ def explained(endpoint: Endpoint, model: str) -> Iterator[None]:
         if is_too_long(said):
             raise PromptTooLong from None
         message = _advice(getattr(error, "status_code", 500), said[:300], where)
-    except (json.JSONDecodeError, UnicodeError, TypeError, AttributeError, LookupError):
+    except (ValueError, TypeError, AttributeError, LookupError):
         message = tr(
             "{address} did not answer as an OpenAI-compatible server does. Check base_url: it "
             "usually ends in /v1.",

@@ -16,7 +16,7 @@ MOST_TRIES = 2
 LONGEST_REASON = 500
 
 # The reason comes first, so that the score follows from it.
-_SCHEMA = {
+SCHEMA = {
     "type": "object",
     "properties": {"reason": {"type": "string"}, "score": {"type": "number"}},
     "required": ["reason", "score"],
@@ -37,7 +37,7 @@ async def check(inquiry: Inquiry, proposal: Proposal, rows: Sequence[Shared]) ->
     )
     with inquiry.turn.step("check") as step:
         for _ in range(MOST_TRIES):
-            completion = await inquiry.model.complete(step, messages, schema=_SCHEMA)
+            completion = await inquiry.model.complete(step, messages, schema=SCHEMA)
             if found := _read(completion.text):
                 step.detail = f"{found[0]:g}: {found[1]}"
                 return Verdict(found[0], echo(found[1]))

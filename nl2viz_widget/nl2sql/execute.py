@@ -7,7 +7,7 @@ import sqlglot
 from sqlglot import exp
 
 from nl2viz_widget.core.choices import Choice, ToolCall, call
-from nl2viz_widget.core.errors import NeedsClarification
+from nl2viz_widget.core.errors import NeedsClarification, QueryError
 from nl2viz_widget.core.text import listing, tr
 from nl2viz_widget.core.values import Scalar
 from nl2viz_widget.llm.sharing.secrets import Secrets
@@ -16,7 +16,7 @@ from nl2viz_widget.nl2sql.literals import Doubt, Findings, check_literals, subst
 from nl2viz_widget.nl2sql.plan import Proposal
 from nl2viz_widget.query.query import Query
 from nl2viz_widget.sources.errors import as_query_errors
-from nl2viz_widget.sources.guard import guard
+from nl2viz_widget.sources.guard import guard, table_read
 from nl2viz_widget.sources.source import Source
 
 MOST_CHOICES = 8
@@ -38,7 +38,9 @@ class Bound:
 
 def bind(proposal: Proposal, source: Source, current: Query | None, secrets: Secrets) -> Bound:
     # The guard sees the text as it came, before anything rewrites it; `run` guards it again.
-    guard(proposal.sql, source.dialect, source.tables)
+    checked = guard(proposal.sql, source.dialect, source.tables)
+    if not any(map(table_read, checked.find_all(exp.Table))):
+        raise QueryError(tr("The query reads none of the tables, so its numbers are made up."))
     with as_query_errors():
         tree = unmasked(sqlglot.parse_one(proposal.sql, source.dialect), secrets)
         findings = check_literals(tree, source)

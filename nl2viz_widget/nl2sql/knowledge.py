@@ -50,8 +50,7 @@ def remember(history: Sequence[Exchange], query: Query, dialect: str) -> str:
     The file is committed and read to models, so values that the user did not type stay out of it
     whatever `share` is: they become parameters.
     """
-    asking = (e for e in history if any(call.name == "set_query" for call in e.calls))
-    messages = typed_messages(asking)[-MESSAGES_REMEMBERED:]
+    messages = typed_messages(e for e in history if e.queries)[-MESSAGES_REMEMBERED:]
     if not messages:
         raise NL2VizError(tr("No typed question led here. Use nv.teach(question, sql=...)."))
     secrets = Secrets(Phrases(messages), shares_values=False)

@@ -42,7 +42,7 @@ async def recall_schema(inquiry: Inquiry, source: Source, knowledge: Knowledge, 
             hints = [*rephrased, *map(policy.term, knowledge.terms, knowledge.terms.values())]
             names, found = await likeliest_tables(inquiry, step, source, hints, sqls)
             wanted = terms(" ".join([policy.message, *hints]))
-            in_use = Phrases([*sqls, *(value.column for value in found)])
+            in_use = Phrases([policy.message, *hints, *sqls, *(value.column for value in found)])
             chosen = await work.blocking(_fitted, source, names, wanted, in_use, room, cost)
         else:
             chosen = list(tables.values())

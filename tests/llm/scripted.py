@@ -9,6 +9,10 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 # Only a test that is failing ever waits this long.
 PATIENCE = 30
 
+BY_STATE = "SELECT state, SUM(sales) AS total FROM df GROUP BY state"
+BY_CITY = "SELECT city, SUM(sales) AS total FROM df GROUP BY city"
+STATE_TOTALS = {"CA": 30, "NY": 40, "TX": 7}
+
 
 @dataclass
 class Stream:
@@ -33,6 +37,10 @@ class Hang:
 
     def __init__(self):
         self.reached, self.dropped = threading.Event(), threading.Event()
+
+
+def totals(chart):
+    return dict(chart.data.itertuples(index=False))
 
 
 def refusal(status, message="no", **headers):

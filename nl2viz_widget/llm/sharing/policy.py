@@ -90,7 +90,7 @@ class Policy:
 
     def summary(self, table: Table) -> Shared:
         """A table in plain words, to be embedded."""
-        columns = ", ".join(column.name for column in table.columns if not column.named_by_data)
+        columns = ", ".join(c.name for c in table.columns if not schema.is_named_by_data(c))
         return Shared(f"{table.name}: {columns}".replace("_", " ")[:LONGEST_LINE])
 
     def attribute(self, name: str, kind: str, values: Iterable[object]) -> Shared:

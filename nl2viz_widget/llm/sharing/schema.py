@@ -23,7 +23,12 @@ LONGEST_COMMENT = 200
 
 
 def column_name(column: Column, secrets: Secrets) -> str:
-    return secrets.name(column.name, column.named_by_data)
+    return secrets.name(column.name, is_named_by_data(column))
+
+
+def is_named_by_data(column: Column) -> bool:
+    """In an earlier chart's result, an expression with no alias is its own name, literals too."""
+    return column.named_by_data or bool(re.search(r"\(.*('.*'|[=<>] *-?\d).*\)", column.name, re.S))
 
 
 def table_line(table: Table, dialect: str, secrets: Secrets, samples: dict[str, Profile]) -> str:

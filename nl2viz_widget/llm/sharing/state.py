@@ -33,7 +33,7 @@ def masked_state(state: BaseModel, secrets: Secrets, names: Collection[str]) -> 
         if isinstance(value, str):
             if (name := secrets.name(value, from_data=False)) != value:
                 return name
-            harmless = not value or value in leaves or value in names or _COLOR.fullmatch(value)
+            harmless = value in {"", *leaves} or value in names or bool(_COLOR.fullmatch(value))
         else:
             # A number may be data only where text could stand too: a place on an axis, say.
             harmless = value is None or isinstance(value, bool) or not leaves & {str, Any}
