@@ -4,8 +4,6 @@ import inspect
 import json
 from pathlib import Path
 
-from nl2viz_widget.widgets.network import NetworkWidget
-
 import nl2viz_widget as nv
 from nl2viz_widget.charts.chart import Chart
 from nl2viz_widget.core.settings import FROM_ENVIRONMENT
@@ -13,6 +11,7 @@ from nl2viz_widget.magics import NL2VizMagics
 from nl2viz_widget.networks.network import Network
 from nl2viz_widget.widgets.base import ChatWidget
 from nl2viz_widget.widgets.chart import ChartWidget
+from nl2viz_widget.widgets.network import NetworkWidget
 
 PAGE = Path(__file__).with_name("reference.md")
 SHARED = "say stream call undo redo stop notes save to_code close"

@@ -21,6 +21,8 @@ export function replyOf(line: Line, about: About, actions: Actions): HTMLElement
   const reply = line.reply.replace(about.caption ?? "", "").trim(); // it stands above
   const askModel = () => actions.take({ message, ask_model: true });
   const builtIn = !state && line.by === "built-in" && line.typed && message;
+  const link = builtIn && button("Ask the model instead", askModel, "nv-link");
+  if (line.in_cell && line.by !== "model") return h("div", { className: "nv-aside" }, link);
   return h(
     "div",
     { className: `nv-turn nv-${status}` },
@@ -28,7 +30,7 @@ export function replyOf(line: Line, about: About, actions: Actions): HTMLElement
     withdrawn && h("span", { className: "nv-state" }, h("s", {}, withdrawn), " (withdrawn)"),
     reply && h("span", { className: "nv-answer" }, reply),
     state && h("span", { className: "nv-state" }, state),
-    builtIn && button("Ask the model instead", askModel, "nv-link"),
+    link,
     choices.length > 0 &&
       h("div", { className: "nv-offers" }, ...choices.map((each) => offerButton(each, actions))),
   );

@@ -35,6 +35,7 @@ export interface Line {
   withdrawn: string;
   by: "built-in" | "model" | "call";
   typed: boolean;
+  in_cell?: boolean;
   choices: Offer[];
   steps: Step[];
   requests: number;

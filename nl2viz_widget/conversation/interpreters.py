@@ -13,7 +13,7 @@ from nl2viz_widget.core.turn import Plan, Turn
 from nl2viz_widget.core.work import blocking
 from nl2viz_widget.language import charts, style
 from nl2viz_widget.language.moves import read_move
-from nl2viz_widget.language.tokens import tokenize
+from nl2viz_widget.language.tokens import tokenize, words
 from nl2viz_widget.query.query import Query
 
 LONGEST_MESSAGE = 10_000
@@ -99,7 +99,13 @@ def _own_query(sql: str, turn: Turn[Any], chart: Any) -> Plan:
     after = replace(turn, state=chart.apply(turn.state, [run]).state)
     if charts.is_follow_up(after, chart):
         return Plan([run, *charts.interpret(after, chart).calls])
-    spans = style.find_styles(turn.message, tokenize(turn.message), after.state, chart)
+    tokens, in_sql = tokenize(turn.message), set(words(sql))
+    spans = [
+        span
+        for span in style.find_styles(turn.message, tokens, after.state, chart)
+        # "area" is a style, unless the query has an area.
+        if span.sure or not in_sql & {token.text for token in tokens[span.start : span.end]}
+    ]
     note = tr("The data comes from your SQL alone. Only style words were read from the question.")
     run = call("set_query", query=Query(sql=sql, notes=(note,)))
-    return Plan([run, *(each for span in spans if span.sure for each in span.calls)])
+    return Plan([run, *(each for span in spans for each in span.calls)])

@@ -179,6 +179,8 @@ class ChatWidget(LinkedWidget, Generic[S, V]):
         await opening
         if history := self.conversation.history:
             self._transcript = self._transcript_of(history.exchanges)
+            for line in list(self._transcript)[: len(self._transcript) - len(history.chat)]:
+                line.in_cell = not line.id
         self._publish()
         self._home.post(self.on_ready)
         self._home.post(self._follow)

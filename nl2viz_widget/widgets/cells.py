@@ -2,6 +2,7 @@
 
 import os
 import sys
+import weakref
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Any, Protocol
@@ -41,8 +42,13 @@ class Cell:
     # The cell that had drawn last when this one first ran.
     after: "Cell | None"
     run: str = ""
-    widgets: list[Retirable] = field(default_factory=list)
+    # A widget that is on the page is held by ipywidgets. Any other may go.
+    made: list[weakref.ref[Retirable]] = field(default_factory=list)
     asked: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def widgets(self) -> list[Retirable]:
+        return [widget for reference in self.made if (widget := reference())]
 
     def place(self, recipe: str) -> Place:
         self.asked[recipe] += 1
@@ -52,7 +58,7 @@ class Cell:
         return Place(recipe, notebook, name if self.stable else f"#{ordinal}", self.stable, ordinal)
 
     def keep(self, widget: Retirable) -> None:
-        self.widgets.append(widget)
+        self.made.append(weakref.ref(widget))
         _cells[self.id] = _cells.pop(self.id)
 
     def earlier_widgets(self) -> list[Retirable]:
@@ -89,7 +95,7 @@ def current_cell() -> Cell | None:
         for widget in cell.widgets:
             widget.disconnect()
             _forget_output(ipython, widget)
-        cell.run, cell.widgets, cell.asked = run, [], Counter()
+        cell.run, cell.made, cell.asked = run, [], Counter()
     return cell
 
 

@@ -23,6 +23,8 @@ class Line:
     by: str = "built-in"
     # Whether a model may be given this message.
     typed: bool = True
+    # The cell's text holds this message, so the chat need not repeat it.
+    in_cell: bool = False
     choices: list[Choice] = field(default_factory=list)
     steps: list[Stage] = field(default_factory=list)
     requests: list[dict[str, Any]] = field(default_factory=list)

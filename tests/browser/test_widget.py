@@ -87,13 +87,13 @@ def test_stop_ends_a_slow_turn_while_the_kernel_stays_free(notebook):
     notebook.python("big = pd.DataFrame({'n': range(300_000)})")
     widget = notebook.widget("%%nl2chart big -o w\nsum of n")
     press(widget, "SQL")
-    widget.get_by_label("SQL").fill("SELECT sum(hash(a.n, b.n, c.n)) FROM big a, big b, big c")
+    widget.get_by_label("SQL").fill("SELECT sum((a.n + b.n + c.n) % 7) FROM big a, big b, big c")
     press(widget, "Run")
     expect(widget.locator(".nv-running")).to_be_visible()
     assert notebook.value("1 + 1") == 2
     press(widget, "Stop")
     expect(widget.locator(".nv-error")).to_have_text("Stopped.")
-    assert "hash" not in notebook.value("w.sql").lower()
+    assert "% 7" not in notebook.value("w.sql").lower()
 
 
 def test_a_message_waits_for_a_busy_cell(notebook):

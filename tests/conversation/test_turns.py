@@ -1,5 +1,6 @@
 import gc
 import json
+import time
 import weakref
 
 import pytest
@@ -125,6 +126,9 @@ def test_a_closed_or_forgotten_widget_lets_go_of_the_frame(closed):
     else:
         del w
     del df
-    nv.chart("revenue by region", sales())  # pool threads hold their last job until the next
-    gc.collect()
+    for _ in range(100):  # the worker thread may still be finishing the turn
+        gc.collect()
+        if alive() is None:
+            break
+        time.sleep(0.05)
     assert alive() is None
