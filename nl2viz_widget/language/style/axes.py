@@ -17,7 +17,8 @@ def names(clause: Clause, scene: Scene) -> list[ToolCall] | None:
         head = clause.take("setting", "called")
     if not head:
         return None
-    axis, text = clause.take_beside("axis"), clause.value("quoted")
+    axis = head if head.means("axis") else clause.take_beside("axis")
+    text = clause.value("quoted")
     clause.take_beside("setting", "title", "titled", "name")
     turned = None if text else clause.turned()
     if text is None and not turned and (axis or not clause.has("glue", "add", "show")):
@@ -56,19 +57,15 @@ def axis_range(clause: Clause, scene: Scene) -> list[ToolCall] | None:
             return None
         whole = {} if head else {"scale": "linear"}
         return [call("set_axis", axis=a, min="auto", max="auto", **whole) for a in axes]
-    # Without an axis, "from 10 to 20" is a filter. Only "start at zero" can mean nothing else.
-    from_zero = len(places) == 1 and places[0].means("number", "0.0", "0") and bounds
-    if not on_axis and not (scene.spec and clause.starts_clean and from_zero):
+    # Without an axis, "from 10 to 20" is a filter, and so is "zoom in on 2020 to 2022".
+    numbers = [float(place["number"]) for place in places if place.means("number")]
+    zooms = bool(head) and len(numbers) == 2 and not all(number in YEARS for number in numbers)
+    from_zero = bool(bounds) and numbers == [0]
+    if not on_axis and not (scene.spec and clause.starts_clean and (zooms or from_zero)):
         return None
     if len(places) == 2:
-        ends = (
-            ["max", "min"]
-            if bounds
-            and bounds[0].means("bound", "max")
-            and bounds[0].start < places[0].start
-            and len(bounds) == 2
-            else ["min", "max"]
-        )
+        named = [bound["bound"] for bound in bounds]
+        ends = named if named == ["max", "min"] else ["min", "max"]
     elif len(places) == 1 and (bounds or head):
         ends = [bounds[-1]["bound"] if bounds else "max"]
     else:
@@ -90,10 +87,12 @@ def axis_range(clause: Clause, scene: Scene) -> list[ToolCall] | None:
 def reference_line(clause: Clause, scene: Scene) -> list[ToolCall] | None:
     head = clause.take("setting", "reference", "upright")
     line = clause.take("mark", "line")
-    if not clause.taking:
+    # On a chart of single rows, "add the mean" can only be a line.
+    of_rows = scene.kind in ("histogram", "scatter") and clause.has("glue", "add")
+    if not (clause.taking or (of_rows and clause.ends_clean and clause.take("statistic"))):
         return None
-    statistic = clause.take_beside("statistic")
-    clause.take_all("statistic") if statistic else None
+    if clause.take_beside("statistic"):
+        clause.take_all("statistic")
     found = [piece for piece in clause.taking if piece.means("statistic")]
     places = [] if found else _places(clause)
     upright = clause.take("orientation") if found or places else None

@@ -117,9 +117,10 @@ def _is_in_list(pieces: Sequence[Piece], at: int) -> bool:
     after = [p for p in pieces[at + 1 : at + 3] if not p.means("joint")][:1]
     if not before or not after:
         return False
-    # "Red for Asia, blue for Europe" and "0 to 100, 20 bins" do part there.
-    if before[0].means("number") and not pieces[at].means("joint", "and"):
-        return False
+    if before[0].means("number"):
+        # "Min 0 and max 9" is one range, but "0 to 100, 20 bins" parts at the comma.
+        counts = any(piece.means("setting") for piece in pieces[at + 2 : at + 3])
+        return after[0].means("bound") or (after[0].means("number") and not counts)
     return any(before[0].means(kind) and after[0].means(kind) for kind in _LISTED)
 
 

@@ -7,7 +7,7 @@ from nl2viz_widget.language.style.pieces import Piece, is_glue, joined
 
 _NAMING = ("title", "titled", "name", "called")
 _INSTRUCTING = ("polarity", "setting", "kind", "scale", "stack", "orientation", "direction")
-_LOOKS = ("polarity", "color", "position", "orientation")
+_LOOKS = ("polarity", "color", "position", "orientation", "palette", "smooth", "shade")
 _TRAILING = (".", "。", ",", "，", "、", ";")
 
 
@@ -31,12 +31,12 @@ def _start(pieces: Sequence[Piece], at: int) -> tuple[int, bool]:
     if not head.means("setting", *_NAMING):
         return 0, False
     before, after = _past_glue(pieces, at, -1), _past_glue(pieces, at, 1)
-    start, on_axis = at + 1, before >= 0 and pieces[before].means("axis")
+    start, on_axis = at + 1, head.means("axis") or (before >= 0 and pieces[before].means("axis"))
     if not on_axis and after < len(pieces) and pieces[after].means("axis"):
         start, on_axis = after + 1, True
     if head.means("setting", "name") and not on_axis:
         return 0, False
-    if head.means("setting", "called") and not (at and _can_be_called(pieces[at - 1])):
+    if head.means("setting", "called") and not (on_axis or (at and _can_be_called(pieces[at - 1]))):
         return 0, False
     opened = False
     for ahead, piece in enumerate(pieces[start:], start):
@@ -55,12 +55,12 @@ def _start(pieces: Sequence[Piece], at: int) -> tuple[int, bool]:
 
 def _can_be_called(piece: Piece) -> bool:
     """A chart or a line can, but "customers called Bob" is a filter."""
-    return piece.means("kind") or piece.means("glue", "chart") or piece.means("number")
+    return piece.means("glue", "chart") or any(map(piece.means, ("kind", "number", "date")))
 
 
 def _past_glue(pieces: Sequence[Piece], at: int, step: int) -> int:
     at += step
-    while 0 <= at < len(pieces) and pieces[at].means("glue") and not pieces[at].means("joint"):
+    while 0 <= at < len(pieces) and is_glue(pieces[at]) and not pieces[at].means("joint"):
         at += step
     return at
 
@@ -85,11 +85,16 @@ def _begins_instruction(joint: Piece, rest: Sequence[Piece]) -> bool:
     if any(p.means("setting", *_NAMING, "highlight") or p.means("axis") for p in clause[:3]):
         return True
     instructs = any(p.means("glue", "verb") or any(map(p.means, _INSTRUCTING)) for p in clause)
-    return all(p.meanings for p in clause) and (instructs or joint.means("joint", "stop"))
+    listed = joint.means("joint", "stop") and any(map(_is_about_looks, clause))
+    return all(piece.meanings for piece in clause) and (instructs or listed)
 
 
 def _is_wish(text: Sequence[Piece], announced: bool) -> bool:
     """Neither "make the title bigger" nor "title off" gives the chart a name."""
     if not all(piece.meanings and piece.typed == piece.typed.lower() for piece in text):
         return False
-    return not announced or any(p.means("text", "looks") or any(map(p.means, _LOOKS)) for p in text)
+    return not announced or any(map(_is_about_looks, text))
+
+
+def _is_about_looks(piece: Piece) -> bool:
+    return piece.means("text", "looks") or any(map(piece.means, _LOOKS))

@@ -56,7 +56,9 @@ def in_order(calls: Iterable[ToolCall]) -> list[ToolCall]:
     kinds = [call for call in calls if call.name == "set_kind"]
     named = [call for call in kinds if call.arguments["kind"] != "auto"]
     first = [call for call in calls if call.name in ("read_dates", "reset_style")]
-    return [*first, *(named or kinds)[-1:], *(c for c in calls if c not in (*first, *kinds))]
+    others = (call for call in calls if call not in (*first, *kinds))
+    # A colour for one series comes after those for all, which would clear it.
+    return [*first, *(named or kinds)[-1:], *sorted(others, key=lambda c: "of" in c.arguments)]
 
 
 def _instructions(clause: Clause, scene: Scene) -> Iterator[Instruction]:

@@ -17,6 +17,7 @@ from nl2viz_widget.language.vocabulary import lexicon
 SHORTEST_MISSPELT = 6
 LONGEST_COLOR_NAME = 3
 _SPELT_OUT = ("kind", "setting", "stack", "orientation", "scale", "direction", "order", "palette")
+_EXPONENT = re.compile(r"e\d\d?")
 _HEX = re.compile(r"#(?:[0-9a-f]{3}){1,2}")
 
 
@@ -104,6 +105,8 @@ def _numbers(tokens: Sequence[Token], at: int) -> Iterator[tuple[int, int, str, 
     after = lexicon("style").matches(tokens[end : end + 2])
     if times := [match for match in after if match.kind == "times" and not match.start]:
         value, end = value * float(times[-1].meaning), end + times[-1].end
+    elif end < len(tokens) and _EXPONENT.fullmatch(tokens[end].text):
+        value, end = value * float("1" + tokens[end].text), end + 1
     elif end < len(tokens) and tokens[end].text == "%":
         end += 1
         yield start, end, "unit", "%"

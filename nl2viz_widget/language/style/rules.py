@@ -12,6 +12,7 @@ from nl2viz_widget.language.style.scene import Scene
 Calls = list[ToolCall] | None
 # Where "more bins" starts from, when their number was left to us.
 USUAL_BINS = 20
+MOST_DECIMALS = 12
 _UNPAINTED = ("title", "legend", "labels", "trend", "reference", "upright", "moving", "theme")
 
 
@@ -39,6 +40,8 @@ def marks(clause: Clause, scene: Scene) -> Calls:
         is_type = kind in KIND_OF_FORM or any(p.means("glue", "a", "as") for p in before)
         if not is_type:
             return []
+    elif kind == "scatter" and scene.kind in ("line", "area") and clause.has("glue", "add", "show"):
+        return None  # markers on the line, which we do not have
     clause.taking += [piece for piece in before if piece.means("glue", "as")]
     if not turned:
         return [call("set_kind", kind=kind)]
@@ -47,7 +50,7 @@ def marks(clause: Clause, scene: Scene) -> Calls:
         return [call("clear_reference_lines")]
     if kind == "line" and chosen.trend != "none":
         return [call("set_trend", trend="none")]
-    return [call("set_kind", kind="auto")]
+    return [call("set_kind", kind="auto")] if clause.free("mark") or clause.used else None
 
 
 def stacking(clause: Clause, scene: Scene) -> Calls:
@@ -118,9 +121,15 @@ def trend(clause: Clause, scene: Scene) -> Calls:
         overlaid = clause.take("setting", "trend") or clause.take_beside("mark", "line")
         window = clause.value("number")
         clause.take_beside("mark", "scatter")
+        if scene.fields and (grain := scene.fields[0].grain):
+            clause.take("grain", grain)
         if clause.turned():
             return [call("set_trend", trend="none")] if scene.state.chosen.trend != "none" else None
-        if not (overlaid or clause.has("glue", "add")) or not clause.starts_clean:
+        if (
+            not (overlaid or clause.has("glue", "add"))
+            or clause.free("grain")
+            or not clause.starts_clean
+        ):
             return None
         size = {"window": _whole(window)} if window else {}
         return [call("set_trend", trend="moving_average", **size)]
@@ -181,14 +190,21 @@ def colors(clause: Clause, scene: Scene) -> Calls:
     head = clause.take_all("setting", "colors")
     if head and not given and not palette and (shade := clause.value("shade")):
         palette = "dark" if shade == "dark" else "pastel"
-    # Only the marks can be recoloured, and painting them instead would be a wrong answer.
-    if not clause.taking or (given and (clause.has("setting", *_UNPAINTED) or clause.has("axis"))):
+    if not clause.taking or (given and _names_other_part(clause)):
         return None
     if palette:
         clause.take("setting", "theme")
     if clause.turned():
         return [call("set_colors")]
-    if palette or not given:
+    if (
+        not (given or palette)
+        and scene.spec
+        and clause.has("glue", "verb")
+        and clause.is_understood
+        and clause.ends_clean
+    ):
+        palette = "pastel" if scene.spec.palette == "vivid" else "vivid"  # "change the colours"
+    if not given:
         return [call("set_colors", palette=palette)] if palette else None
     names = [piece["name"] for piece in clause.take_all("name")]
     if not names:
@@ -197,6 +213,12 @@ def colors(clause: Clause, scene: Scene) -> Calls:
         return None
     pairs = zip(names, given * len(names), strict=False)
     return [call("set_colors", colors=[color], of=name) for name, color in pairs]
+
+
+def _names_other_part(clause: Clause) -> bool:
+    """Only the marks can be recoloured, and painting them instead would be a wrong answer."""
+    drawn_line = any(piece.means("mark", "line") for piece in clause.used)
+    return drawn_line or clause.has("setting", *_UNPAINTED) or clause.has("axis")
 
 
 def number_format(clause: Clause, scene: Scene) -> Calls:
@@ -208,6 +230,7 @@ def number_format(clause: Clause, scene: Scene) -> Calls:
         arguments["prefix"] = sign
     if places := clause.take_all("setting", "decimals"):
         arguments["decimals"] = _whole(clause.value("number") or "0")
+        clause.take("bound", "max")
     for end in ("prefix", "suffix"):
         if clause.free("quoted") and clause.take("setting", end):
             arguments[end] = clause.value("quoted")
@@ -216,7 +239,7 @@ def number_format(clause: Clause, scene: Scene) -> Calls:
         return None
     on_axis = clause.take("axis", "y", "value")
     shown = clause.has("glue", "show", "add") and scene.kind != "number" and not on_axis
-    if not shown or asked or places:
+    if not shown or asked or places or style == "short":
         clause.take("setting", "labels")
     if clause.turned() and not places:
         undone = {"prefix": ""} if sign else {"style": "full" if style == "short" else "auto"}
@@ -255,6 +278,13 @@ def bins(clause: Clause, scene: Scene) -> Calls:
     return [call("set_bins")] if clause.turned() == "reset" else None
 
 
+def rounding(clause: Clause, scene: Scene) -> Calls:
+    """Nobody means 500 decimals by "rounded to 500"."""
+    number = clause.take("setting", "decimals") and clause.take_beside("number")
+    width = float(number["number"]) if number else 0
+    return [call("set_bins", width=width)] if width > MOST_DECIMALS else None
+
+
 def date_order(clause: Clause, scene: Scene) -> Calls:
     first = clause.value("dates")
     return [call("read_dates", day_first=first == "day")] if first else None
@@ -285,6 +315,7 @@ RULES = (
     trend,
     highlighting,
     bins,
+    rounding,
     reference_line,
     scale,
     sorting,

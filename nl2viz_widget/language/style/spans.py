@@ -93,7 +93,7 @@ def _is_sure(instruction: Instruction, others: Sequence[Instruction]) -> bool | 
     if is_plain(instruction):
         return True
     alone = clause.starts_clean and clause.ends_clean and clause.is_understood
-    if alone and clause.has("glue", "verb", "add"):
+    if alone and (clause.has("glue", "verb", "add") or pieces[0].means("mark", "pie", "donut")):
         return True
     if not all(piece.means("everyday", "noun") or piece.means("number") for piece in pieces):
         beside = [o for o in others if o.end == instruction.start or o.start == instruction.end]
