@@ -93,6 +93,10 @@ def describe(
     }
     if known.keys() == found.keys():
         return {name: found[name] for name in known}
+    first, *others = found.values()
+    leads = first.kind == "integer" and any(other.is_measure for other in others)
+    if leads and not known and _are_years(sample[first.name]):
+        found[first.name] = replace(first, periodic=True)
     return {variable.name: variable for variable in _with_roles(list(found.values()), tree)}
 
 
@@ -117,7 +121,8 @@ def _variable(column: Column, values: "pd.Series[Any]", field: Field | None) -> 
         grain = variable.grain or _grain(variable.tidy(values).dropna())
         return replace(variable, grain=grain, ordinal=True, periodic=True)
     if variable.is_number:
-        periodic = bool(variable.grain or (kind == "integer" and _PERIOD.search(name)))
+        years = kind == "integer" and not variable.is_measure and _are_years(values)
+        periodic = bool(variable.grain or years or (kind == "integer" and _PERIOD.search(name)))
         return replace(variable, ordinal=not _IDENTIFIER.search(name), periodic=periodic)
     texts = [str(value) for value in values.head(2000).dropna().astype(str).unique()[:200]]
     # A query that we built lists the names of a cycle in order, in whatever language.
@@ -147,6 +152,10 @@ def _with_roles(variables: list[Variable], tree: exp.Expr | None) -> list[Variab
 def _adds_up(output: exp.Expr) -> bool:
     value = output.unalias()
     return isinstance(value, exp.Sum | exp.Count) and not value.find(exp.Distinct)
+
+
+def _are_years(values: "pd.Series[Any]") -> bool:
+    return bool(values.dropna().between(1800, 2100).all())
 
 
 def _all(matches: Any, texts: Sequence[str]) -> bool:

@@ -9,7 +9,6 @@ from sqlglot import exp
 from nl2viz_widget.charts.reduce.sql import (
     column,
     grouped,
-    is_in,
     literal,
     named,
     ordered,
@@ -76,7 +75,7 @@ def boxes(rows: Rows, name: str, keys: Sequence[str]) -> pd.DataFrame:
     low, high = (_case([box.eq(at) for at in wild], list(ends[wild])) for ends in (lows, highs))
     template = "CASE WHEN :v < :low OR :v > :high THEN floor(:v / :cell) END"
     place = named(sql(template, v=_VALUE, low=low, high=high, cell=cell), "nv_cell")
-    placed = select_from(boxed, box, _VALUE, place).where(is_in(box, wild))
+    placed = select_from(boxed, box, _VALUE, place)
     ends = (named(sql(f"{f}(:v)", v=_VALUE), f"nv_{f}") for f in ("count", "min", "max"))
     query = select_from(placed, box, column("nv_cell"), *ends)
     for at, cells in rows.fetch(grouped(query, ["nv_box", "nv_cell"])).groupby("nv_box"):
