@@ -2,6 +2,7 @@
 
 from typing import TYPE_CHECKING, Any
 
+from nl2viz_widget.conversation.script import CellStart
 from nl2viz_widget.widgets import cells
 from nl2viz_widget.widgets.chart import ChartWidget
 from nl2viz_widget.widgets.making import Ask, W, chart_widget, network_widget
@@ -29,7 +30,8 @@ def chart(
     of a text file. `state` is the look of the chart, as `to_code` writes it.
     """
     code = source_code(source)
-    ask = Ask(question, (), sql, key, fresh, encoding, code, _cell_line("nl2chart", code, source))
+    start = _cell_start("nl2chart", "" if source is None else code, encoding, state)
+    ask = Ask(question, (), sql, key, fresh, encoding, code, start)
     return _begun(chart_widget(ask, source, state))
 
 
@@ -52,10 +54,10 @@ def network(
     `state` is the look of the network, as `to_code` writes it.
     """
     code = source_code(graph, "G")
-    line = _cell_line("nl2graph", code, graph)
+    start = _cell_start("nl2graph", code, encoding, state, pos, nodes, sql)
     extras = {"pos": pos, "nodes": nodes}
     code += "".join(f", {n}={source_code(v, n)}" for n, v in extras.items() if v is not None)
-    ask = Ask(question, (), sql, key, fresh, encoding, code, line)
+    ask = Ask(question, (), sql, key, fresh, encoding, code, start)
     return _begun(network_widget(ask, graph, nodes, pos, state))
 
 
@@ -69,8 +71,11 @@ def show(chart_or_option: Any) -> Any:
     return widget
 
 
-def _cell_line(magic: str, code: str, source: Any) -> str:
-    return f"%%{magic}" if source is None else f"%%{magic} {{{code}}}"
+def _cell_start(magic: str, code: str, encoding: str | None, *unsayable: object) -> CellStart:
+    if any(argument is not None for argument in unsayable):
+        return CellStart()
+    words = [f"%%{magic}", code and f"{{{code}}}", encoding and f"--encoding {encoding}"]
+    return CellStart(" ".join(filter(None, words)))
 
 
 def _begun(widget: W) -> W:

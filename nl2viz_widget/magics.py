@@ -11,7 +11,7 @@ from IPython.core.inputtransformer2 import HelpEnd
 from IPython.core.magic import Magics, line_cell_magic, magics_class, no_var_expand
 from IPython.display import display
 
-from nl2viz_widget.conversation.script import split_cell
+from nl2viz_widget.conversation.script import CellStart, split_cell
 from nl2viz_widget.core.errors import NeedsClarification
 from nl2viz_widget.core.settings import settings
 from nl2viz_widget.sources.opening import is_database, is_frame
@@ -75,7 +75,7 @@ def _ask(magic: str, line: MagicLine, cell: str | None) -> Ask:
         fresh=line.fresh,
         encoding=line.encoding,
         source_code=_together(line.sources)[1],
-        cell_line=f"%%{magic} {line.head}".strip(),
+        cell_start=CellStart(f"%%{magic} {line.head}".strip()),
         by_magic=True,
     )
 

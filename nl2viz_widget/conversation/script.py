@@ -3,11 +3,12 @@
 import ast
 import json
 import re
-from collections.abc import Container, Iterable
+from collections.abc import Container, Sequence
+from dataclasses import dataclass
 
 from nl2viz_widget.conversation.interpreters import Request
 from nl2viz_widget.core.choices import ToolCall
-from nl2viz_widget.core.errors import ToolError
+from nl2viz_widget.core.errors import NL2VizError, ToolError
 from nl2viz_widget.core.text import tr
 from nl2viz_widget.core.turn import Exchange, Plan
 
@@ -42,9 +43,25 @@ def _read_call(node: ast.stmt) -> ToolCall:
     raise ValueError(node)
 
 
-def write_cell(first_line: str, exchanges: Iterable[Exchange]) -> str:
-    question, *follow_ups = [_write_line(exchange) for exchange in exchanges] or [""]
-    return "\n".join([first_line, question, *(f"> {line}" for line in follow_ups)])
+@dataclass(frozen=True)
+class CellStart:
+    # The magic's own line. Empty where a call was given something that no such line can say.
+    line: str = ""
+    # A question that also chose the data, and the part of it that became the first turn.
+    question: str = ""
+    instruction: str = ""
+
+
+def write_cell(start: CellStart, exchanges: Sequence[Exchange]) -> str:
+    if not start.line:
+        raise NL2VizError(tr("A cell cannot hold this call's arguments. Use “Copy as code”."))
+    lines = [_write_line(exchange) for exchange in exchanges]
+    if start.question:
+        is_repeated = exchanges and exchanges[0].message == start.instruction != ""
+        lines = [_one_line(start.question), *lines[1 if is_repeated else 0 :]]
+    # IPython refuses a cell magic with no body.
+    question, *follow_ups = lines or [" "]
+    return "\n".join([start.line, question, *(f"> {line}" for line in follow_ups)])
 
 
 def _write_line(exchange: Exchange) -> str:

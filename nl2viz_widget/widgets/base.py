@@ -15,7 +15,7 @@ from traitlets import Dict, Instance
 from nl2viz_widget.conversation.conversation import Conversation, Reply
 from nl2viz_widget.conversation.interpreters import Request
 from nl2viz_widget.conversation.opening import Opening
-from nl2viz_widget.conversation.script import write_cell
+from nl2viz_widget.conversation.script import CellStart, write_cell
 from nl2viz_widget.core.choices import Choice, ToolCall
 from nl2viz_widget.core.errors import NL2VizError
 from nl2viz_widget.core.events import Done, Error, Event, Preview, Stage, Update
@@ -44,10 +44,10 @@ class ChatWidget(LinkedWidget, Generic[S, V]):
     _about = Dict().tag(sync=True)
     _chat = Dict().tag(sync=True)
 
-    def __init__(self, opening: Opening[S, V], cell_line: str = "", source_code: str = "") -> None:
-        """`cell_line` is the magic's own line, and `source_code` is Python for the source."""
+    def __init__(self, opening: Opening[S, V], cell_start: CellStart, source_code: str) -> None:
+        """The last two are for writing the widget as a cell, and as code."""
         self._opening: Opening[S, V] | None = opening
-        self._cell_line, self.source_code = cell_line, source_code
+        self._cell_start, self.source_code = cell_start, source_code
         self._transcript = new_transcript()
         self._jobs: set[Job[Any]] = set()
         self._preview: V | None = None
@@ -328,7 +328,7 @@ class ChatWidget(LinkedWidget, Generic[S, V]):
 
     def _on_cell(self) -> str:
         history = self.conversation.history
-        return write_cell(self._cell_line, history.exchanges if history else [])
+        return write_cell(self._cell_start, history.exchanges if history else [])
 
     def _on_file(self, ending: str) -> bytes:
         from nl2viz_widget.export.files import render

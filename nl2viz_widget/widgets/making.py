@@ -1,7 +1,7 @@
 """From what a cell or a call asks to a widget that is ready to begin."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -10,7 +10,7 @@ from nl2viz_widget.conversation.conversation import Conversation
 from nl2viz_widget.conversation.history import History
 from nl2viz_widget.conversation.interpreters import Request, check_message
 from nl2viz_widget.conversation.opening import Opening
-from nl2viz_widget.conversation.script import read_line
+from nl2viz_widget.conversation.script import CellStart, read_line
 from nl2viz_widget.conversation.store import Place, digest
 from nl2viz_widget.core.errors import NL2VizError
 from nl2viz_widget.core.text import tr
@@ -37,9 +37,9 @@ class Ask:
     key: str | None = None
     fresh: bool = False
     encoding: str | None = None
-    # Python that gives the source, and the magic's own line that names it.
+    # Python that gives the source, and the start of a cell that names it.
     source_code: str = ""
-    cell_line: str = ""
+    cell_start: CellStart = field(default_factory=CellStart)
     by_magic: bool = False
 
     def __post_init__(self) -> None:
@@ -80,7 +80,7 @@ def network_widget(
 
     cell = cells.current_cell()
     network, instruction = open_network(
-        _as_tables(data), nodes=nodes, pos=pos, question=ask.question, sql=ask.sql
+        _as_tables(data), nodes, pos, ask.question, ask.sql, ask.encoding
     )
     conversation = Conversation(network, network.blank())
     if state is not None:
@@ -90,6 +90,8 @@ def network_widget(
     if instruction:  # so that it can be undone
         conversation.history = History.starting(Exchange(message=""), conversation.start)
     first = read_line(instruction, network.tools) if instruction else Request(plan=Plan())
+    if instruction != ask.question.strip():
+        ask = replace(ask, cell_start=CellStart(ask.cell_start.line, ask.question, instruction))
     return _make(NetworkWidget, conversation, first, ask, cell)
 
 
@@ -106,7 +108,7 @@ def _make(
     place = Place(recipe, cell="key") if ask.key is not None else cell and cell.place(recipe)
     opening = Opening(conversation, requests, place, ask.fresh, ask.by_magic or ask.key is not None)
     encoding = f", encoding={ask.encoding!r}" if ask.encoding else ""
-    widget = kind(opening, ask.cell_line, ask.source_code.removesuffix(encoding) + encoding)
+    widget = kind(opening, ask.cell_start, ask.source_code.removesuffix(encoding) + encoding)
     if cell:
         cell.keep(widget)
     return widget

@@ -87,7 +87,8 @@ def test_stop_ends_a_slow_turn_while_the_kernel_stays_free(notebook):
     notebook.python("big = pd.DataFrame({'n': range(300_000)})")
     widget = notebook.widget("%%nl2chart big -o w\nsum of n")
     press(widget, "SQL")
-    widget.get_by_label("SQL").fill("SELECT sum((a.n + b.n + c.n) % 7) FROM big a, big b, big c")
+    slow = "SELECT sum(a.n * b.n % 7) FROM big a JOIN big b ON a.n % 2 = b.n % 2"
+    widget.get_by_label("SQL").fill(slow)
     press(widget, "Run")
     expect(widget.locator(".nv-running")).to_be_visible()
     assert notebook.value("1 + 1") == 2

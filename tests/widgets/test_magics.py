@@ -129,7 +129,7 @@ def test_config_changes_a_setting(kernel):
 
 def test_an_interrupt_stops_the_query_and_the_next_one_works(kernel):
     kernel.run("big = pd.DataFrame({'n': range(300_000)})\nw = nv.chart('sum of n', big)")
-    endless = "SELECT sum((a.n + b.n + c.n) % 7) FROM df a, df b, df c"
+    endless = "SELECT sum(a.n * b.n % 7) FROM df a JOIN df b ON a.n % 2 = b.n % 2"
     request = kernel.start(f"print(flush=True); w.sql = {endless!r}")
     while kernel.client.get_iopub_msg(timeout=60)["msg_type"] != "stream":
         pass

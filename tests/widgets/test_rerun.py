@@ -103,3 +103,14 @@ def test_last_30_days_is_stored_relative_to_now():
     w = nv.chart("revenue by region in the last 30 days", recent)
     assert "now" in w.sql
     assert str(pd.Timestamp.now().year - 1) not in w.conversation.state.query.sql
+
+
+def test_keep_in_cell_repeats_the_question_that_found_a_networks_edges():
+    with Kernel() as kernel:
+        kernel.run("calls = pd.DataFrame({'source': list('aabc'), 'target': list('bcca')})")
+        cell = "%%nl2graph calls -o g --fresh\nnetwork of calls, sized by degree"
+        kernel.chat(kernel.run(cell, "a").widgets[0], "circular layout")
+        drawn, kept = kernel.value("[g.render_data(), g._on_cell()]")
+        assert kept == f"{cell}\n> circular layout"
+        kernel.run(kept, "b")
+        assert kernel.value("g.render_data()") == drawn
