@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from nl2viz_widget.conversation.script import CellStart
+from nl2viz_widget.sources.opening import is_frame
 from nl2viz_widget.widgets import cells
 from nl2viz_widget.widgets.chart import ChartWidget
 from nl2viz_widget.widgets.making import Ask, W, chart_widget, network_widget
@@ -51,9 +52,9 @@ def network(
 
     `graph` is a networkx graph, a frame of edges, a path, or tables in which the question or `sql`
     finds edges. `pos` maps nodes to positions, and `nodes` is a frame of their attributes.
-    `state` is the look of the network, as `to_code` writes it.
+    `state` is the look of the network, as `to_code` writes it; a question then only finds edges.
     """
-    code = source_code(graph, "G")
+    code = source_code(graph, "df" if is_frame(graph) else "G")
     start = _cell_start("nl2graph", code, encoding, state, pos, nodes, sql)
     extras = {"pos": pos, "nodes": nodes}
     code += "".join(f", {n}={source_code(v, n)}" for n, v in extras.items() if v is not None)

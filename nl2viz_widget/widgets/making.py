@@ -82,11 +82,17 @@ def network_widget(
     network, instruction = open_network(
         _as_tables(data), nodes, pos, ask.question, ask.sql, ask.encoding
     )
+    code = ask.source_code or source_code(data, "G")
+    if ask.sql is not None:
+        code += f", sql={ask.sql!r}"
+    elif instruction != ask.question.strip():  # its first words chose the edges
+        code += f", question={ask.question!r}"
+    ask = replace(ask, source_code=code)
     conversation = Conversation(network, network.blank())
     if state is not None:
         from nl2viz_widget.export.code import network_state
 
-        conversation.start = network_state(state, network.graph.ids)
+        conversation.start, instruction = network_state(state, network.graph.ids), ""
     if instruction:  # so that it can be undone
         conversation.history = History.starting(Exchange(message=""), conversation.start)
     first = read_line(instruction, network.tools) if instruction else Request(plan=Plan())

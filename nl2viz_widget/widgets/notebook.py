@@ -5,6 +5,8 @@ import re
 import sys
 from typing import Any
 
+import numpy as np
+
 from nl2viz_widget.core.errors import SourceError
 from nl2viz_widget.core.text import listing, tr
 from nl2viz_widget.sources.opening import is_database, is_frame
@@ -59,9 +61,16 @@ def source_code(data: Any, default: str = "df") -> str:
     held = next((name for name, value in variables().items() if value is data), None)
     if held:
         return held
-    if isinstance(data, dict):
+    # A dict of columns or of positions has no parts with names of their own.
+    if isinstance(data, dict) and all(map(_is_table, data.values())):
         items = (f"{name!r}: {source_code(value, str(name))}" for name, value in data.items())
         return f"{{{', '.join(items)}}}"
     if isinstance(data, str | os.PathLike):
         return "url" if "://" in str(data) else repr(str(data))
     return default
+
+
+def _is_table(value: Any) -> bool:
+    if isinstance(value, list):
+        return bool(value) and isinstance(value[0], dict)
+    return not isinstance(value, tuple | range | np.ndarray | int | float)
