@@ -30,7 +30,11 @@ export function styleAxis(sheet: Sheet, axis: Json, side: Side, length: number):
       lineStyle: { color: theme.muted },
     },
     axisTick: { show: hasLine && axis.type !== "category", length: 4 },
-    splitLine: { show: ruled && axis.position !== "right", lineStyle: { color: theme.grid } },
+    splitLine: {
+      show: ruled && axis.position !== "right",
+      lineStyle: { color: theme.grid },
+      ...axis.splitLine,
+    },
     axisLabel: { color: axis.type === "category" ? theme.text : theme.muted, hideOverlap: true },
   });
   if (hints.kind === "scatter" || hints.kind === "box") axis.axisLine.onZero = false;

@@ -17,8 +17,7 @@ export function axisOf(option: Json, series: Json, side: Side): Json | undefined
 }
 
 export function valuesOf(option: Json, series: Json, dimension: number): Cell[] {
-  const rows = option.dataset[series.datasetIndex ?? 0]?.source;
-  return Array.isArray(rows) ? rows.map((row: Cell[]) => row[dimension]) : [];
+  return option.dataset[series.datasetIndex ?? 0].source.map((row: Cell[]) => row[dimension]);
 }
 
 /** The least and the greatest number, in one pass: there may be too many to spread. */
@@ -56,5 +55,5 @@ export function pinTimes(option: Json): void {
 
 /** ECharts copies an option several times over, but for what is marked like this. */
 export function spareFromCopying(option: Json): void {
-  for (const { source } of option.dataset) if (Array.isArray(source)) zrUtil.setAsPrimitive(source);
+  for (const { source } of option.dataset) zrUtil.setAsPrimitive(source);
 }

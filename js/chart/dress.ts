@@ -57,26 +57,22 @@ export function dress(
   for (const series of option.series.filter((series: Json) => series.hints)) {
     Object.assign(series, { selectedMode: "multiple", select: { itemStyle: outline } });
   }
-  // The raw JSON has the last word, but for what was only fitted: its text, and its data.
-  const { dataset: _, graphic, ...raw } = zrUtil.clone(hints.raw ?? {});
+  // The raw JSON has the last word, but for the text of titles, which is fitted already.
+  const { graphic, ...raw } = zrUtil.clone(hints.raw ?? {});
   for (const title of all(raw.title)) for (const key of ["text", "subtext"]) delete title[key];
   option.graphic.push(...all(graphic));
-  const dressed = merged(option, raw);
-  shadeByWeight(dressed, theme);
-  if (!hints.raw?.dataset) spareFromCopying(dressed);
+  shadeByWeight(option, theme);
+  spareFromCopying(option);
   const slider = all(raw.dataZoom).some(({ type }) => type !== "inside") ? 50 : 0;
-  return { option: dressed, height: Math.ceil(bottom + margin + slider) };
+  return { option: merged(option, raw), height: Math.ceil(bottom + margin + slider) };
 }
 
 function workingCopy(plain: Json, arrays: Arrays, theme: Theme): Json {
   const { dataset, hints, ...rest } = plain;
   const option: Json = zrUtil.clone(rest);
   for (const key of LISTS) option[key] = all(option[key]);
-  option.legend = all(option.legend)[0];
-  option.dataset = all(dataset).map((table) => {
-    const isOurs = table.dimensions && !Array.isArray(table.source?.[0]);
-    return isOurs ? { ...table, source: rowsOf(table, arrays) } : zrUtil.clone(table);
-  });
+
+  option.dataset = all(dataset).map((table) => ({ ...table, source: rowsOf(table, arrays) }));
   toneAll({ series: option.series }, theme);
   const palette = { color: option.color };
   toneAll(palette, theme);
@@ -90,13 +86,14 @@ function workingCopy(plain: Json, arrays: Arrays, theme: Theme): Json {
   });
 }
 
-/** As nl2viz_widget/charts/option/merge.py does it. */
+/** As nl2viz_widget/charts/option/raw.py does it. */
 // biome-ignore lint/suspicious/noExplicitAny: any JSON value
 function merged(base: any, extra: any): any {
   const isObject = (value: unknown) => zrUtil.isObject(value) && !Array.isArray(value);
   const isList = (value: unknown) => Array.isArray(value) && value.length && value.every(isObject);
   if (isObject(base) && isObject(extra)) {
-    const entries = Object.entries(extra).map(([key, value]) => [key, merged(base[key], value)]);
+    const under = (key: string) => (key === "data" || key === "source" ? undefined : base[key]);
+    const entries = Object.entries(extra).map(([key, value]) => [key, merged(under(key), value)]);
     return { ...base, ...Object.fromEntries(entries) };
   }
   if (isList(base) && isObject(extra)) return base.map((item: Json) => merged(item, extra));

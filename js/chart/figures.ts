@@ -40,7 +40,8 @@ export function tableCells(rows: Cell[][], hints: Hints): string[][] {
 export function placeTable(sheet: Sheet): number {
   const { option, hints, free, ruler, theme } = sheet;
   const [{ dimensions, source }] = option.dataset;
-  const lines: string[][] = [dimensions, ...tableCells(source.slice(0, PICTURED_ROWS), hints)];
+  const most = hints.picturedRows ?? PICTURED_ROWS;
+  const lines: string[][] = [dimensions, ...tableCells(source.slice(0, most), hints)];
   let x = free.left;
   for (const at of dimensions.keys()) {
     const width = Math.min(ruler.widest(lines.map((line) => line[at])) * 1.08, 220);
@@ -62,7 +63,7 @@ export function placeTable(sheet: Sheet): number {
     option.graphic.push({ type: "line", shape, style: { stroke: row ? theme.grid : theme.muted } });
   }
   const bottom = free.top + lines.length * ROW;
-  if (source.length <= PICTURED_ROWS) return bottom;
+  if (source.length <= most) return bottom;
   addText(sheet, "…", free.left, bottom + 4);
   return bottom + ROW;
 }

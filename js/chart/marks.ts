@@ -70,7 +70,7 @@ function valueText({ option, hints, ruler }: Sheet, series: Json): (row: Cell[])
 function barValuesFit(sheet: Sheet, bars: Json[], plot: Size): boolean {
   const { option, hints, ruler } = sheet;
   const along = option[hints.horizontal ? "yAxis" : "xAxis"][0];
-  const plain = hints.kind === "bar" && along.type === "category" && !hints.raw?.dataset;
+  const plain = hints.kind === "bar" && along.type === "category";
   if (!plain || bars.some((series) => series.stack || series.markLine)) return false;
   const count = (along.data.length * bars.length) / option.grid.length;
   if (count > MOST_LABELLED_BARS) return false;

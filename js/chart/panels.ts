@@ -104,7 +104,10 @@ function fitPanel(sheet: Sheet, panel: number, outer: number): Size {
   const second = option.yAxis[panel + option.grid.length];
   const usual =
     hints.kind === "scatter" ? clamp(outer * 0.45, 260, 400) : clamp(outer * 0.36, 220, 320);
-  let [beside, height] = [TICKS, several ? clamp(outer * (option.grid.length > 3 ? 0.5 : 0.7), 120, 220) : usual];
+  let [beside, height] = [
+    TICKS,
+    several ? clamp(outer * (option.grid.length > 3 ? 0.5 : 0.7), 120, 220) : usual,
+  ];
   styleAxis(sheet, y, "y", height);
   if (second) styleAxis(sheet, second, "y", height);
   if (y.type === "category") {

@@ -41,6 +41,8 @@ export class Plot {
   private marks: Mark[] = [];
   private brushed?: { panel: number; ranges: Ranges };
   private selected = false;
+  /** Which series the legend has switched on or off. */
+  private shown: Json = {};
   private pointed?: Json;
   private asking?: ReturnType<typeof setTimeout>;
 
@@ -66,6 +68,7 @@ export class Plot {
     if (before.axes !== after.axes) [this.zoom, this.brushed] = [{}, undefined];
     if (before.marks !== after.marks || this.detail) this.marks = [];
     if (before.rows !== after.rows) this.selected = false;
+    this.shown = {};
     [this.parts, this.detail, this.pointed] = [parts, undefined, undefined];
     this.draw();
     this.askForDetail();
@@ -90,6 +93,7 @@ export class Plot {
       this.chart.clear();
       this.chart.resize(size);
     }
+    if (option.hints) all(dressed.option.legend)[0].selected ??= this.shown;
     this.drawn = dressed.option;
     this.chart.setOption(dressed.option, { notMerge: true });
     for (const { id: _, ...mark } of this.marks) {
@@ -189,6 +193,9 @@ export class Plot {
       hit = clicked.event;
       // After ECharts' own handler, which toggles the mark that it sees.
       queueMicrotask(() => this.pick(clicked, adds(clicked.event)));
+    });
+    chart.on("legendselectchanged", (event: unknown) => {
+      this.shown = (event as Json).selected;
     });
     chart.on("updateAxisPointer", (event: unknown) => {
       if ((event as Json).dataIndex !== undefined) this.pointed = event as Json;

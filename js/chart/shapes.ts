@@ -131,11 +131,18 @@ export function placeTreemap(sheet: Sheet): number {
   Object.assign(series, free, {
     height,
     itemStyle: { borderColor: theme.background, gapWidth: 2 },
-    label: { ...series.label, position: "insideTopLeft", lineHeight: LINE, ...cutting,formatter: named },
+    label: {
+      ...series.label,
+      position: "insideTopLeft",
+      lineHeight: LINE,
+      ...cutting,
+      formatter: named,
+    },
     animation: false,
- upperLabel: {
- ...cutting,
- height: 22,padding: [0, 4],
+    upperLabel: {
+      ...cutting,
+      height: 22,
+      padding: [0, 4],
       fontWeight: 600,
       formatter: ({ name, value }: Json) => `${name}  ${amount(series, value)}`,
     },

@@ -40,6 +40,8 @@ export interface Hints {
   language?: string;
   words?: Record<"zoomIn" | "resetZoom" | "clear" | "help", string>;
   raw?: Json;
+  /** How many rows the picture of a table may have. */
+  picturedRows?: number;
   cards?: { name: string; text: string }[];
   columns?: (Format | null)[];
 }

@@ -54,7 +54,7 @@ def of_series(figure: Figure, frame: pd.DataFrame) -> str:
     if change := _steady_change(figure, frame, x, y):
         return change
     if len(tied := np.flatnonzero(values == values[peak])) > 1:
-        return _tie(list(map(place, tied)), top)
+        return _tie(list(map(place, tied.tolist())), top)
     if adds_up and not x.periodic:
         share = share_text(values[peak] / values.sum())
         template = {"place": place(peak), "value": top, "share": share}
@@ -119,13 +119,12 @@ def of_bins(figure: Figure, x: Variable, bins: Bins, names: Sequence[str], count
 
 
 def of_boxes(figure: Figure, y: Variable, boxes: pd.DataFrame) -> str:
-    top, bottom = (
-        boxes.loc[at] for at in (boxes["nv_median"].idxmax(), boxes["nv_median"].idxmin())
-    )
+    medians = boxes["nv_median"].to_numpy()
+    top, bottom = boxes.iloc[int(medians.argmax())], boxes.iloc[int(medians.argmin())]
     high, low, q1, q3 = (
         figure.text(float(v), y)
         for v in (top["nv_median"], bottom["nv_median"], top["nv_q1"], top["nv_q3"])
-    )  # type: ignore[arg-type]
+    )
     if len(boxes) == 1:
         return tr(
             "The median is {median}, and half of the values lie between {low} and {high}.",

@@ -90,6 +90,6 @@ def _shown(test: exp.Expr, query: Query, source: Source) -> str:
     def plain(node: exp.Expr) -> exp.Expr:
         if isinstance(node, exp.Placeholder) and node.name in query.params:
             return exp.convert(query.params[node.name])
-        return exp.column(exp.var(node.name)) if isinstance(node, exp.Column) else _as_written(node)  # type: ignore[call-overload]
+        return exp.column(exp.var(node.name)) if isinstance(node, exp.Column) else _as_written(node)
 
     return test.transform(plain).sql(source.dialect)[:300]

@@ -8,7 +8,7 @@ from nl2viz_widget.charts import wording
 from nl2viz_widget.charts.choose import MOST_PANELS, MOST_SERIES, scales_differ, suitable_types
 from nl2viz_widget.charts.reshape import reshaped
 from nl2viz_widget.charts.rows import Rows
-from nl2viz_widget.charts.spec import KIND_OF_FORM, ChartSpec, ChartType, Chosen, Kind, Look, Sort
+from nl2viz_widget.charts.spec import ChartSpec, ChartType, Chosen, Kind, Look, Sort, kind_of
 from nl2viz_widget.charts.suggestions import as_type
 from nl2viz_widget.charts.variables import Variable
 from nl2viz_widget.core.errors import NeedsClarification, ToolError
@@ -71,7 +71,7 @@ def resolve(rows: Rows, query: Query, chosen: Chosen, notes: list[str]) -> tuple
     form = chosen.type or _implied(chosen, best)
     if form == "heatmap" and not rows.dimensions and len(rows.measures) > 2:
         form = "correlation"
-    kind: Kind = KIND_OF_FORM.get(form, form)  # type: ignore[assignment]
+    kind = kind_of(form)
     if form != "correlation":
         rows = reshaped(rows, kind, chosen, notes)
     roles = _Roles(rows, without_lost_columns(chosen, rows))

@@ -12,12 +12,17 @@ from nl2viz_widget.core.errors import NeedsClarification, ToolError
 from nl2viz_widget.core.text import listing, tr
 
 _ON_AXES: tuple[ChartType, ...] = ("bar", "line", "area", "combo", "scatter", "histogram", "box")
+_OF_A_WHOLE: tuple[ChartType, ...] = ("pie", "funnel", "treemap", "sankey")
 # The kinds that show each choice. The first is offered in place of one that does not.
 _SHOWN_BY: dict[str, tuple[ChartType, ...]] = {
     "stack": ("bar", "line", "area", "histogram"),
     "horizontal": ("bar", "box", "histogram"),
     "small_multiples": _ON_AXES,
     "smooth": ("line", "area", "combo"),
+    "markers": ("line", "area", "combo", "scatter"),
+    "highlight": (*_ON_AXES, *_OF_A_WHOLE),
+    "highlight_extreme": (*_ON_AXES, *_OF_A_WHOLE),
+    "top": ("bar", "line", "area", "combo", "box", "heatmap", "table", *_OF_A_WHOLE),
     "trend": ("line", "area", "bar", "combo", "scatter"),
     "reference_lines": _ON_AXES,
     "bins": ("histogram", "heatmap"),

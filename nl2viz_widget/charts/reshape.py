@@ -52,10 +52,8 @@ def _melted(rows: Rows) -> Rows:
     measures, keys = rows.measures, rows.dimensions
     type_ = distinct_labels([*rows.variables, "type"])[-1]
     value = distinct_labels([*(key.name for key in keys), "value"])[-1]
-    parts = [
-        rows.frame[[key.name for key in keys]].assign(**{type_: m.name, value: rows.frame[m.name]})
-        for m in measures
-    ]
+    shared = {key.name: rows.frame[key.name] for key in keys}
+    parts = [pd.DataFrame({**shared, type_: m.name, value: rows.frame[m.name]}) for m in measures]
     percent = all(measure.percent for measure in measures)
     variables = [
         Variable(type_, "", "text", order=tuple(m.name for m in measures), ordinal=True),

@@ -1,6 +1,6 @@
 """What the user chose for a chart, and the whole description that is drawn."""
 
-from typing import Literal
+from typing import Literal, cast
 
 from nl2viz_widget.core.values import Frozen
 
@@ -10,7 +10,7 @@ Kind = Literal[
 ]  # fmt: skip
 # What people call a chart: a kind, or a common form of one.
 ChartType = Literal[Kind, "donut", "bubble", "correlation"]
-KIND_OF_FORM: dict[str, Kind] = {"donut": "pie", "bubble": "scatter", "correlation": "heatmap"}
+_KIND_OF_FORM = {"donut": "pie", "bubble": "scatter", "correlation": "heatmap"}
 
 Stack = Literal["none", "stacked", "percent"]
 Legend = Literal["auto", "top", "bottom", "left", "right", "none"]
@@ -22,6 +22,10 @@ Palette = Literal[
     "default", "colorblind", "pastel", "vivid", "dark", "warm", "cool", "earth", "rainbow",
     "blues", "greens", "reds", "oranges", "purples", "greys", "viridis", "magma",
 ]  # fmt: skip
+
+
+def kind_of(form: ChartType) -> Kind:
+    return cast(Kind, _KIND_OF_FORM.get(form, form))
 
 
 class Axis(Frozen):
@@ -49,6 +53,7 @@ class ReferenceLine(Frozen):
     at: float | Statistic | str
     axis: Literal["x", "y"] = "y"
     label: str = ""
+    color: str | None = None
 
 
 class Look(Frozen):
@@ -68,8 +73,12 @@ class Look(Frozen):
     theme: Theme = "auto"
     number_format: NumberFormat = NumberFormat()
     smooth: bool = False
+    # None marks the points of a line while they are few.
+    markers: bool | None = None
+    grid: bool = True
     trend: Trend = "none"
     trend_window: int | None = None
+    trend_color: str | None = None
     reference_lines: tuple[ReferenceLine, ...] = ()
     bins: int | None = None
     bin_width: float | None = None

@@ -5,7 +5,7 @@ import numpy as np
 from nl2viz_widget.charts import wording
 from nl2viz_widget.charts.choose import MOST_PANELS, suitable_types
 from nl2viz_widget.charts.rows import Rows
-from nl2viz_widget.charts.spec import KIND_OF_FORM, ChartSpec, ChartType
+from nl2viz_widget.charts.spec import ChartSpec, ChartType, kind_of
 from nl2viz_widget.core.choices import Choice, call
 from nl2viz_widget.core.text import tr
 
@@ -19,7 +19,7 @@ def as_type(form: ChartType) -> Choice:
 
 def suggest(spec: ChartSpec, result: Rows, drawn: Rows) -> list[Choice]:
     """The next best types, then the restyles that would show something new."""
-    forms = [form for form in suitable_types(result) if KIND_OF_FORM.get(form, form) != spec.kind]
+    forms = [form for form in suitable_types(result) if kind_of(form) != spec.kind]
     choices = [*map(as_type, forms[:2]), *_restyles(spec, drawn)]
     if spec.kind != "table" and "table" not in forms[:2]:
         choices.append(as_type("table"))

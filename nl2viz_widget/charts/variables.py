@@ -73,7 +73,7 @@ class Variable:
     def numbers(self, values: "pd.Series[Any]") -> "np.ndarray[Any, Any]":
         """Tidy values as floats, in the engine's terms: a time is seconds since 1970."""
         if not self.is_time:
-            return values.to_numpy(float, na_value=np.nan)
+            return np.asarray(values.to_numpy(float, na_value=np.nan))
         return milliseconds(values.to_numpy()) / 1000
 
 
@@ -107,7 +107,7 @@ def _variable(column: Column, values: "pd.Series[Any]", field: Field | None) -> 
         field.label if field else name.replace("_", " ").strip() or name,
         kind,
         is_measure=column.is_numeric and (field is None or field.role == "measure"),
-        grain=field and field.grain,
+        grain=field.grain if field else None,
         additive=bool(field and field.additive),
         percent=bool(field and field.percent),
         order=column.order,

@@ -13,7 +13,7 @@ import pandas as pd
 from nl2viz_widget.charts.encoding import resolve
 from nl2viz_widget.charts.option.compile import compile_figure
 from nl2viz_widget.charts.option.figure import Figure, Json
-from nl2viz_widget.charts.option.merge import merged
+from nl2viz_widget.charts.option.raw import merged, notes_on, repainted
 from nl2viz_widget.charts.order import drawn_order
 from nl2viz_widget.charts.reshape import ROW_NUMBER
 from nl2viz_widget.charts.rows import Rows, tidied
@@ -31,7 +31,7 @@ class ChartView:
     def __init__(self, state: ChartState, query: Query, rows: Rows) -> None:
         self.state, self.result, self._rows = state, rows.result, rows
         self.sql, self.description = query.sql, query.description
-        notes = [*query.notes, *rows.result.notes]
+        notes = [*query.notes, *rows.result.notes, *notes_on(state.option)]
         self.spec, drawn = resolve(rows, query, state.chosen, notes)
         self._figure = compile_figure(drawn, self.spec, notes, {})
         self.notes = list(dict.fromkeys(notes))
@@ -54,7 +54,8 @@ class ChartView:
     def option(self) -> Json:
         """The whole option with its data, as strict JSON. It is the caller's to change."""
         option, _ = self._figure.whole_option(binary=False)
-        whole: Json = copy.deepcopy(merged(option, self.state.option))
+        raw = self.state.option
+        whole: Json = copy.deepcopy(merged(repainted(option, raw), raw))
         return whole
 
     @cached_property
@@ -126,11 +127,15 @@ class ChartView:
         return tidied(columns, self._rows.variables.values()) if names else columns
 
     def _parts(self, figure: Figure) -> dict[str, Any]:
+        """The browser fits the option to its width, and only then lays the raw JSON over it."""
         raw = self.state.option
-        option, arrays = figure.whole_option(binary="dataset" not in raw)
-        # The browser fits the option to its width, and then lays the raw JSON over it once more.
+        option, arrays = figure.whole_option(binary=True)
+        title = merged(option["title"], raw.get("title", {}))
         hints = option["hints"] | self._hints | {"raw": raw}
-        return {"option": merged(option, raw) | {"hints": hints}, "arrays": arrays}
+        return {
+            "option": repainted(option, raw) | {"title": title, "hints": hints},
+            "arrays": arrays,
+        }
 
 
 def _ends(ends: Sequence[float]) -> list[float]:

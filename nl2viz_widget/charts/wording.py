@@ -1,11 +1,7 @@
 """Names of chart types and choices, in the user's language."""
 
-import datetime as dt
-import math
-from contextlib import suppress
 
 from nl2viz_widget.charts.spec import ChartType, Sort
-from nl2viz_widget.core.errors import ToolError
 from nl2viz_widget.core.text import tr
 
 
@@ -40,6 +36,10 @@ def layout(name: str, value: object) -> str:
         ("horizontal", False): tr("Made it vertical."),
         ("small_multiples", True): tr("Gave each series its own panel."),
         ("small_multiples", False): tr("Put the series in one panel."),
+        ("markers", True): tr("Marked the points."),
+        ("markers", False): tr("Removed the markers."),
+        ("grid", True): tr("Showing the grid lines."),
+        ("grid", False): tr("Hid the grid lines."),
         ("smooth", True): tr("Smoothed the lines."),
         ("smooth", False): tr("Straightened the lines."),
     }[name, value]
@@ -54,15 +54,3 @@ def sort(order: Sort) -> str:
         ("query", True): tr("Reversed the query's order."),
         ("query", False): tr("Kept the query's order."),
     }[order.by, order.descending]
-
-
-def limit(given: float | str) -> float | str | None:
-    """A place on an axis: a number, an ISO date, or None for "auto"."""
-    if given == "auto":
-        return None
-    with suppress(ValueError):
-        if math.isfinite(number := float(given)):
-            return number
-    with suppress(ValueError):
-        return dt.datetime.fromisoformat(str(given)).replace(tzinfo=None).isoformat()
-    raise ToolError(tr("{text!r} is neither a number nor a date such as 2025-03-31.", text=given))

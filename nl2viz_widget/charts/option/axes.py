@@ -82,7 +82,7 @@ def moment(at: Any) -> str:
     """A time as ECharts reads it. A number stands for the start of that year."""
     if isinstance(at, float):
         return f"{int(np.clip(at, 1000, 9999))}-01-01T00:00:00"
-    return pd.Timestamp(at).isoformat()
+    return str(pd.Timestamp(at).isoformat())
 
 
 def add_panels(figure: Figure, titles: list[str], xs: list[Json], ys: list[Json]) -> None:
@@ -104,7 +104,8 @@ def add_panels(figure: Figure, titles: list[str], xs: list[Json], ys: list[Json]
     ]
     figure.option["grid"] = one_or_all(grids)
     for key, axes in (("xAxis", xs), ("yAxis", ys)):
-        placed = [axis | {"gridIndex": at % count} for at, axis in enumerate(axes)]
+        lines = {} if figure.spec.grid else {"splitLine": {"show": False}}
+        placed = [axis | lines | {"gridIndex": at % count} for at, axis in enumerate(axes)]
         figure.option[key] = one_or_all(placed)
     if count > 1:
         figure.option["title"] = [

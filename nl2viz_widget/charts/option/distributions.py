@@ -15,7 +15,7 @@ from nl2viz_widget.charts.option import axes, overlays
 from nl2viz_widget.charts.option.figure import Figure, Json, format_hint, tip
 from nl2viz_widget.charts.option.traces import Trace, groups_of, traces_of
 from nl2viz_widget.charts.order import Array, drawn_order
-from nl2viz_widget.charts.reduce.bins import Bins, bin_counts, bins_for
+from nl2viz_widget.charts.reduce.bins import NUDGE, Bins, bin_counts, bins_for
 from nl2viz_widget.charts.reduce.boxes import boxes
 from nl2viz_widget.charts.reduce.categories import largest_groups
 from nl2viz_widget.charts.reduce.sql import sql
@@ -40,8 +40,8 @@ def draw_histogram(figure: Figure) -> None:
     keys = [name for name in (spec.series, spec.facet) if name]
     if len(binned) == 1 and figure.window:  # the bins divide the range that the user gave
         value, (low, high) = rows.number(binned[0].name), figure.window[binned[0].name]
-        inside = sql(":v BETWEEN :low AND :high", v=value, low=low, high=high)
-        rows = rows.within(rows.select(sql("*")).where(inside))
+        in_range = sql(":v BETWEEN :low AND :high", v=value, low=low, high=high)
+        rows = rows.within(rows.select(sql("*")).where(in_range))
         outside = f"{figure.rows.count - rows.count:,}"
         figure.notes.append(tr("Rows outside the range are not counted: {count}.", count=outside))
     choices: Any = {"count": spec.bins, "width": spec.bin_width}
@@ -146,15 +146,12 @@ def _add_bins(
         series["encode"]["itemName"] = 2
 
     def pick(at: int) -> Pick:
-        # The outer edges are computed, and rounding must not cost them their rows.
-        slack = 0 if variable.is_time else abs(edges[at + 1] - edges[at]) * 1e-9
-        last = at == bins.count - 1
-        ends = (
-            (edges[at] - slack, edges[at + 1] + slack * (2 * last - 1))
-            if slack
-            else edges[at : at + 2]
-        )
-        return {**trace.pick, variable.name: Range(*ends, closed=last)}
+        # The same nudge as in the counts, so that a bin picks the rows that it shows.
+        low, high, last = edges[at], edges[at + 1], at == bins.count - 1
+        if not variable.is_time:
+            slack = (high - low) * NUDGE
+            low, high = low - slack, high + (slack if last else -slack)
+        return {**trace.pick, variable.name: Range(low, high, closed=last)}
 
     figure.add_series(series, pick)
 
@@ -204,7 +201,8 @@ def draw_box(figure: Figure) -> None:
     names, values = _box_names(figure, rows, frame, parts[0])
     figure.names += names
     groups = [measures] if not spec.small_multiples else [[measure] for measure in measures]
-    titles, xs, ys = [], [], []
+    titles: list[str] = []
+    xs, ys = [], []
     for facet in groups_of(figure, frame, spec.facet):
         for group in groups:
             scaled = frame[frame["nv_of"].isin([measure.name for measure in group])]

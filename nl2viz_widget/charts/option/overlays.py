@@ -61,7 +61,8 @@ def reference_lines(
         if at is None:
             figure.notes.append(tr("The line at {place} has no place on this axis.", place=line.at))
         else:
-            marks.append({key: at, "name": line.label or text})
+            look = {"lineStyle": {"color": line.color}} if line.color else {}
+            marks.append({key: at, "name": line.label or text, **look})
     return marks, np.array(reach, float)
 
 
@@ -136,7 +137,7 @@ def add_trend(figure: Figure, trace: Trace, x: Array, y: Array, *, alone: bool) 
         y = np.where(y > 0, y, np.nan)
     figure.notes.append(note)
     table = figure.add_table([(variable.name, x), (tr("Trend"), y)])
-    color = INK if alone else trace.color
+    color = spec.trend_color or (INK if alone else trace.color)
     dashes = "dashed" if spec.trend == "linear" else "solid"
     figure.add_series(
         {"type": "line", "name": trace.name, "datasetIndex": table}

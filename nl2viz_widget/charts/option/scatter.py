@@ -70,7 +70,7 @@ def draw_scatter(figure: Figure) -> None:
     figure.hints["zoom"] = ["x", "y"]
     axes.add_panels(figure, titles, [x_axis] * len(titles), [y_axis] * len(titles))
     figure.caption = captions.of_points(figure, x, y)
-    figure.note_unused(title and title.name)
+    figure.note_unused(title.name if title else None)
 
 
 def _colouring(figure: Figure) -> tuple[str | None, Variable | None]:

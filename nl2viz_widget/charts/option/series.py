@@ -142,7 +142,11 @@ def _add(figure: Figure, line: _Line, lines: list[_Line], discrete: bool, panels
     series["label"] = {"show": bool(spec.labels)}
     series["hints"] = {"heading": tip(0, "", None if discrete else format_hint(x)), "tips": tips}
     if is_bar:
-        series |= {"barMaxWidth": 120, "large": not discrete and spec.stack == "none"}
+        series |= {
+            "barMinWidth": 1,
+            "barMaxWidth": 120,
+            "large": not discrete and spec.stack == "none",
+        }
     else:
         series |= _line_style(figure, line, len(lines) // panels)
     return figure.add_series(series, lambda at: {**pick_of(x, line.keys[at]), **trace.pick})
@@ -154,7 +158,8 @@ def _line_style(figure: Figure, line: _Line, together: int) -> Json:
     # A point between two gaps has no line to show it.
     stranded = bool((known[1:-1] & ~known[:-2] & ~known[2:]).any())
     filled = spec.kind == "area" or spec.stack != "none"
-    dots = stranded or bool(spec.labels) or (count <= MOST_DOTS and together <= 5 and not filled)
+    few = count <= MOST_DOTS and together <= 5 and not filled
+    dots = stranded or bool(spec.labels) or (few if spec.markers is None else spec.markers)
     width = 1 if count > 1500 else 1.5 if count > 200 or together > 6 or filled else 2.25
     style: Json = {
         "showSymbol": dots,

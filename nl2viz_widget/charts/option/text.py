@@ -80,8 +80,10 @@ def draw_number(figure: Figure) -> None:
                 "text": number_text(value, v, chosen) if is_number else label(value, v),
             }
         )
-    texts = [card["text"] for card in cards]
-    figure.add_table([(v.name, rows.frame[v.name]) for v in rows.measures] or [("value", texts)])
+    figure.add_table(
+        [(v.name, rows.frame[v.name]) for v in rows.measures]
+        or [("value", rows.frame.iloc[:, 0].map(str))]
+    )
     figure.hints["cards"] = cards
     figure.names += [card["name"] for card in cards]
     figure.option["color"] = colors_for(spec, figure.names, alike=True)

@@ -86,7 +86,8 @@ def fold_groups(
     codes, values = pd.factorize(frame[name], use_na_sentinel=False)
     smaller = np.argsort(-np.bincount(codes, np.abs(np.nan_to_num(sizes))), kind="stable")[keep:]
     cut = np.isin(codes, smaller)
-    return frame[~cut], frame[cut].assign(**{name: Rest(len(smaller), tuple(values[smaller]))})
+    rest: Any = Rest(len(smaller), tuple(values[smaller]))
+    return frame[~cut], frame[cut].assign(**{name: rest})
 
 
 def cut_note(rows: Rows, name: str, shown: int, total: int, *, folded: bool = False) -> str:

@@ -31,7 +31,7 @@ def line_points(rows: Rows, spec: ChartSpec, measure: str, window: Window) -> pd
     place = _slice(
         rows, spec, window, int(np.clip(SLICES_IN_ALL / lines, LEAST_SLICES, MOST_SLICES))
     )
-    value = column(measure)
+    value: exp.Expr = column(measure)
     if rows[measure].kind == "float":
         value = sql("CASE WHEN :ok THEN :v END", ok=rows.is_finite(measure), v=value)
     points = rows.select(

@@ -72,7 +72,7 @@ def fits(rows: Rows, pairs: Sequence[tuple[str, str]], where: exp.Expr | None = 
     return [_fit(row, origin[x], origin[y]) for row, (x, y) in zip(table, pairs, strict=True)]
 
 
-def _fit(moments: Sequence[float], origin_x: float, origin_y: float) -> Fit:
+def _fit(moments: Sequence[float] | Array, origin_x: float, origin_y: float) -> Fit:
     count, x, y, xx, yy, xy = np.array(moments, float)
     with np.errstate(all="ignore"):
         spread_x, spread_y, together = xx - x * x, yy - y * y, xy - x * y
