@@ -43,7 +43,7 @@ export function styleAxis(sheet: Sheet, axis: Json, side: Side, length: number):
   axis.splitNumber = clamp(Math.round(length / (side === "x" ? 110 : 62)), 2, 8);
   if (axis.type === "time") {
     axis.minInterval = PERIODS[axis.hints?.format?.time];
-    axis.axisLabel.formatter = (ms: number) => timeTick(ms, hints.language, axis.hints?.withinYear);
+    axis.axisLabel.formatter = (ms: number) => timeTick(ms, hints.language, axis.hints?.inDays);
     return;
   }
   if (axis.type === "log") axis.splitNumber *= 2;
@@ -75,7 +75,7 @@ export function nameSharedPeriod(axis: Json, [low, high]: [number, number]): voi
   );
   if (!shared || !axis.name || !axis.hints) return;
   axis.name += `, ${formatTime(low, shared)}`;
-  axis.hints.withinYear = true;
+  axis.hints.inDays = high - low < 62 * DAY;
 }
 
 function inView(axis: Json): string[] {

@@ -16,7 +16,6 @@ import { Ruler } from "./text";
 import { dressTooltip } from "./tooltip";
 import { type Arrays, all, type Hints, type Json, type Ranges } from "./types";
 
-const FOREIGN_HEIGHT = 420;
 const LISTS = ["title", "grid", "xAxis", "yAxis", "visualMap", "series"];
 const PLACE: Record<string, (sheet: Sheet) => number> = {
   pie: placePie,
@@ -32,7 +31,6 @@ export interface Dressed {
   height: number;
 }
 
-/** An option that we did not compile has no hints, and is left as it is. */
 export function dress(
   plain: Json,
   arrays: Arrays,
@@ -40,8 +38,7 @@ export function dress(
   width: number,
   zoom: Ranges = {},
 ): Dressed {
-  const hints: Hints | undefined = plain.hints;
-  if (!hints) return { option: plain, height: FOREIGN_HEIGHT };
+  const hints: Hints = plain.hints;
   const theme = themeFor(hints, host);
   const margin = hints.theme === "auto" ? 2 : 14;
   const free = { left: margin, top: margin, width: width - 2 * margin };

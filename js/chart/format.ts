@@ -76,13 +76,14 @@ export function formatTime(ms: number, grain: string): string {
   return micro ? iso + String(micro).padStart(3, "0") : iso.replace(/(:00)?\.000$/, "");
 }
 
-/** A tick is named by the largest period that it starts. */
-export function timeTick(ms: number, language = "en", withinYear = false): string {
+/** A tick is named by the largest period that it starts, or by its day among other days. */
+export function timeTick(ms: number, language = "en", inDays = false): string {
   const date = new Date(ms);
   const [month, day] = [date.getUTCMonth(), date.getUTCDate()];
   const clock = formatTime(ms, "instant").slice(11);
   if (clock !== "00:00") return clock;
-  if (month === 0 && day === 1 && !withinYear) return String(date.getUTCFullYear());
-  if (language !== "en") return day === 1 ? `${month + 1}月` : `${month + 1}月${day}日`;
-  return day === 1 ? MONTHS[month] : `${MONTHS[month]} ${day}`;
+  const isEnglish = language === "en";
+  if (inDays || day > 1) return isEnglish ? `${MONTHS[month]} ${day}` : `${month + 1}月${day}日`;
+  if (month === 0) return String(date.getUTCFullYear());
+  return isEnglish ? MONTHS[month] : `${month + 1}月`;
 }

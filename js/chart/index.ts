@@ -19,7 +19,7 @@ export const mount: Mount = (element, host) => {
     const option = host.part<Json | undefined>("option");
     const arrays = host.part<Arrays | undefined>("arrays") ?? {};
     if (!option) return;
-    if (option.hints?.kind === "table") {
+    if (option.hints.kind === "table") {
       destroy();
       element.replaceChildren(style, tableOf(option, arrays, host.theme()));
       return;

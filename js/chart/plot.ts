@@ -32,7 +32,7 @@ export class Plot {
   readonly element = h("div", { className: "nv-figure" }, this.surface, this.box, this.tools);
   private listening = new AbortController();
   private chart?: EChartsType;
-  private setup = "";
+  private renderer = "";
   private parts: Parts = { option: {}, arrays: {} };
   private detail?: Parts;
   private drawn: Json = {};
@@ -81,19 +81,19 @@ export class Plot {
     const dressed = dress(option, arrays, theme, width, this.zoom);
     const size = { width, height: dressed.height };
     const rows = all(dressed.option.dataset).reduce((sum, d) => sum + (d.source?.length ?? 0), 0);
-    const renderer = option.hints && rows <= MOST_SVG_ROWS ? "svg" : "canvas";
-    const foreignTheme = !option.hints && theme.dark ? "dark" : undefined;
+    const renderer = rows <= MOST_SVG_ROWS ? "svg" : "canvas";
+
     this.tools.style.background = theme.background;
     this.surface.style.height = `${size.height}px`;
-    if (!this.chart || this.setup !== `${renderer} ${foreignTheme}`) {
+    if (!this.chart || this.renderer !== renderer) {
       this.chart?.dispose();
-      this.setup = `${renderer} ${foreignTheme}`;
-      this.chart = this.watched(init(this.surface, foreignTheme, { renderer, ...size }));
+      this.renderer = renderer;
+      this.chart = this.watched(init(this.surface, undefined, { renderer, ...size }));
     } else if (this.chart.getWidth() !== width || this.chart.getHeight() !== size.height) {
       this.chart.clear();
       this.chart.resize(size);
     }
-    if (option.hints) all(dressed.option.legend)[0].selected ??= this.shown;
+    all(dressed.option.legend)[0].selected ??= this.shown;
     this.drawn = dressed.option;
     this.chart.setOption(dressed.option, { notMerge: true });
     for (const { id: _, ...mark } of this.marks) {

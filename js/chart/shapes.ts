@@ -37,7 +37,7 @@ export function placePie(sheet: Sheet): number {
     return `${ruler.cut(name, room - ruler.width(tail) - 8)}  ${tail}`;
   };
   const within = ({ value }: Json) =>
-    value[1] / series.hints.whole < 0.045 ? "" : share(series, value[1]);
+    value[1] / series.hints.whole < (isRing ? 0.05 : 0.07) ? "" : share(series, value[1]);
   Object.assign(series, free, {
     height,
     radius: [isRing ? radius * 0.6 : 0, radius],

@@ -6,8 +6,7 @@ import numpy as np
 import webcolors
 
 from nl2viz_widget.charts.spec import ChartSpec, Palette
-from nl2viz_widget.core.errors import ToolError
-from nl2viz_widget.core.text import tr
+from nl2viz_widget.core.colors import hex_color
 
 MUTED = "#b4bac2"
 DIVERGING = ["#b2452b", "#eba380", "#f4f3f1", "#8dbfdf", "#1a64a3"]
@@ -40,13 +39,8 @@ _SEQUENTIAL: dict[Palette, str] = {
 
 def css_color(text: str) -> str:
     """A CSS colour name, or #rrggbb."""
-    color = "".join(text.lower().split()).replace("-", "")
-    try:
-        code = _hex(color)
-    except ValueError:
-        message = tr("{text!r} is not a colour. Use a name such as teal, or #1f77b4.", text=text)
-        raise ToolError(message) from None
-    return code if color.startswith("#") else color
+    code, name = hex_color(text), "".join(text.lower().split())
+    return code if name.startswith("#") else name
 
 
 def same_name(typed: str, drawn: str) -> bool:
@@ -97,13 +91,9 @@ def _palette(spec: ChartSpec, count: int) -> list[str]:
 
 
 def _between(stops: Sequence[str], at: float) -> str:
-    channels = np.array([webcolors.hex_to_rgb(_hex(stop)) for stop in stops]).T
+    channels = np.array([webcolors.hex_to_rgb(hex_color(stop)) for stop in stops]).T
     places = np.linspace(0, 1, len(stops))
     return "#" + "".join(f"{round(np.interp(at, places, channel)):02x}" for channel in channels)
-
-
-def _hex(color: str) -> str:
-    return webcolors.normalize_hex(color) if color.startswith("#") else webcolors.name_to_hex(color)
 
 
 def _codes(palette: str) -> list[str]:

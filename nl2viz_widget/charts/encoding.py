@@ -278,7 +278,7 @@ def _title(spec: ChartSpec, rows: Rows, query: Query) -> str:
         return tr("Distribution of {measure}", measure=rows[spec.x].label)
     if spec.kind in ("table", "number") or not x:
         return ""
-    if spec.kind == "scatter":
+    if spec.kind == "scatter" and rows[spec.x].is_number:
         title = tr("{y} against {x}", y=y, x=rows[spec.x].label)
     else:
         title = tr("{y} by {x}", y=y, x=x)

@@ -1,6 +1,5 @@
 """Names of chart types and choices, in the user's language."""
 
-
 from nl2viz_widget.charts.spec import ChartType, Sort
 from nl2viz_widget.core.text import tr
 
