@@ -15,6 +15,7 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from pathlib import Path
 
+import duckdb
 import numpy as np
 import pandas as pd
 import pyarrow as pa
@@ -142,6 +143,10 @@ def many_tables(engine, folder, tables):
         connection.execute("BEGIN")
         fill(connection.execute, tables)
     yield from first_and_next(f"{tables:,} tables in SQLite", folder / "many.sqlite")
+
+    with duckdb.connect() as connection:
+        fill(connection.execute, tables)
+        yield from first_and_next(f"{tables:,} tables in DuckDB", connection)
 
 
 def many_columns(columns, rows=5000):

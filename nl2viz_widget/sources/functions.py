@@ -49,6 +49,24 @@ def is_pure(function: exp.Func, dialect: str) -> bool:
     return name in PURE or (dialect == "duckdb" and name in _pure_in_duckdb())
 
 
+def is_call_in_disguise(node: exp.Expr, dialect: str) -> bool:
+    """`counter.nextval` advances a sequence, and PostgreSQL takes `(x).f` for `f(x)`."""
+    if isinstance(node, exp.Column) and node.table and node.name.lower() == "nextval":
+        return True
+    if dialect not in ("postgres", "redshift"):
+        return False
+    is_relation = isinstance(node.parent, exp.From | exp.Join) and not isinstance(
+        node.this, exp.Subquery
+    )
+    if is_relation and isinstance(node, exp.Unnest | exp.Lateral):
+        # Its alias stands for a plain value, and so can be the `x`.
+        named = node if node.alias else node.this or node
+        own, columns = named.alias_column_names or [named.alias], node.root().find_all(exp.Column)
+        used = (column.name for column in columns if column.table.lower() == named.alias.lower())
+        return not named.alias or any(name not in own for name in used)
+    return isinstance(node, exp.Dot)
+
+
 @cache
 def _pure_in_duckdb() -> frozenset[str]:
     import duckdb

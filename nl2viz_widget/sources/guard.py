@@ -6,7 +6,7 @@ What runs is the checked tree, written out anew without comments, and never the 
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from sqlglot import Dialect, exp
+from sqlglot import Dialect, ErrorLevel, exp
 from sqlglot.errors import ParseError, TokenError
 from sqlglot.tokenizer_core import Token, TokenType
 
@@ -14,7 +14,7 @@ from nl2viz_widget.core.errors import QueryError, UnsafeQuery
 from nl2viz_widget.core.text import listing, tr
 from nl2viz_widget.sources.catalog import Table
 from nl2viz_widget.sources.errors import as_query_errors
-from nl2viz_widget.sources.functions import is_pure
+from nl2viz_widget.sources.functions import is_call_in_disguise, is_pure
 
 LONGEST_SQL = 200_000
 DEEPEST_NESTING = 40
@@ -22,6 +22,7 @@ DEEPEST_NESTING = 40
 _OPENING = {TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.L_BRACE, TokenType.CASE}
 _CLOSING = {TokenType.R_PAREN, TokenType.R_BRACKET, TokenType.R_BRACE, TokenType.END}
 _QUERY_STARTS = {TokenType.SELECT, TokenType.WITH, TokenType.FROM, TokenType.L_PAREN}
+_TEXTS = (exp.Var, exp.Literal, exp.JSONPathPart, exp.RawString, exp.ByteString, exp.DataType)
 _NOT_READING = (
     exp.DML, exp.DDL, exp.Drop, exp.Alter, exp.TruncateTable, exp.Command, exp.Into, exp.Lock,
     exp.Set, exp.Pragma, exp.Use, exp.Transaction, exp.Commit, exp.Rollback, exp.Describe, exp.Show,
@@ -32,20 +33,32 @@ _NOT_READING = (
 def guard(sql: str, dialect: str, tables: Mapping[str, Table]) -> exp.Query:
     """The checked query. Each of its tables is named as the catalog names it; see `table_read`."""
     with as_query_errors():
-        query = _parse(sql, Dialect.get_or_raise(dialect))
-        for node in list(query.walk()):
-            node.comments = None
-            if isinstance(node, _NOT_READING) or _assigns(node):
-                raise _not_a_query(node.key.upper())
-            if isinstance(node, exp.CTE) and not isinstance(node.this, exp.Query | exp.Values):
-                raise _not_a_query(node.this.key.upper())
-            if isinstance(node, exp.Func) and not is_pure(node, dialect):
-                raise _refused_function(node)
-            if isinstance(node, exp.In) and node.args.get("field"):
-                raise UnsafeQuery(tr("IN takes a list or a subquery in parentheses."))
-            if isinstance(node, exp.Table):
-                _resolve(node, tables)
+        query = _checked(sql, dialect, tables)
+        # sqlglot writes some strings back bare, such as a unit of time, where they could be code.
+        if any(re.search(r"""['"`();\\]""", text.name) for text in query.find_all(*_TEXTS)):
+            _checked(query.sql(dialect, unsupported_level=ErrorLevel.IGNORE), dialect, tables)
         return query
+
+
+def _checked(sql: str, dialect: str, tables: Mapping[str, Table]) -> exp.Query:
+    query = _parse(sql, Dialect.get_or_raise(dialect))
+    for node in list(query.walk()):
+        node.comments = None
+        if isinstance(node, _NOT_READING) or _assigns(node):
+            raise _not_a_query(node.key.upper())
+        if isinstance(node, exp.CTE) and not isinstance(node.this, exp.Query | exp.Values):
+            raise _not_a_query(node.this.key.upper())
+        if isinstance(node, exp.Func) and not is_pure(node, dialect):
+            raise _refused_function(node)
+        if isinstance(node, exp.Var) and not re.fullmatch(r"[\w.]*( \w+){0,3}", node.name):
+            raise _not_a_query(node.name[:40])
+        if is_call_in_disguise(node, dialect):
+            raise _refused_function(exp.Anonymous(this=node.name or node.key))
+        if isinstance(node, exp.In) and node.args.get("field"):
+            raise UnsafeQuery(tr("IN takes a list or a subquery in parentheses."))
+        if isinstance(node, exp.Table):
+            _resolve(node, tables)
+    return query
 
 
 def table_read(node: exp.Table) -> str | None:

@@ -3,6 +3,7 @@
 import hashlib
 import weakref
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
+from functools import cache
 
 import pyarrow as pa
 from sqlglot import exp
@@ -146,11 +147,13 @@ class SqlSource(Source):
     def _prepare(self, query: exp.Query, params: Mapping[str, Scalar]) -> Statement:
         tables = self.tables
         with as_query_errors():
-            check_cross_joins(query, lambda name: self._engine.size(tables[name]))
+            check_cross_joins(query, cache(lambda name: self._engine.size(tables[name])))
             reads = binding.columns_read(query, tables)
             read = [column for columns in reads.values() for column in columns]
             if self.dialect == "sqlite":
                 binding.check_quoted_names(query, read)
+            if self.dialect == "duckdb":
+                binding.subtract_as_instants(query, read)
             zone = next((column.zone for column in read if column.zone), None)
             binding.put_parameters(query, params, self.dialect, zone)
             fetch = self._engine.snapshot(reads)

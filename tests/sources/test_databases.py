@@ -20,7 +20,7 @@ from tests.sources.servers import PASSWORD
 from tests.sources.shop import ROWS
 
 ENDLESS = """SELECT count(*) FROM orders a, orders b, orders c
-    WHERE (a.id + b.id + c.id) % 7 = a.quantity"""
+    WHERE a.id >= 0 AND (a.id + b.id + c.id) % 7 = a.quantity"""
 COUNT = "SELECT count(*) FROM customers"
 
 

@@ -206,6 +206,14 @@ def test_zoned_times_keep_their_own_clock(zone, stored):
     work.turn_time.reset(token)
 
 
+def test_zoned_times_are_subtracted_as_instants():
+    start = pd.Series(pd.to_datetime(["2024-03-09 22:00"])).dt.tz_localize("America/New_York")
+    end = start + pd.Timedelta("8h")
+    frame = pd.DataFrame({"a": start, "b": end, "c": end.dt.tz_convert("+05:30")})
+    sql = "SELECT b - a, date_diff('second', a, c), b = c FROM df"
+    assert rows(frame, sql) == [[pd.Timedelta("8h"), 8 * 3600, True]]
+
+
 def test_odd_columns_and_frames_spoil_no_others():
     frame = SALES.assign(
         tags=[[1], ["a", 2], None],

@@ -3,12 +3,15 @@
 import tempfile
 from pathlib import Path
 
+import duckdb
 import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from nl2viz_widget.core.errors import NL2VizError, QueryError, UnsafeQuery
+from nl2viz_widget.sources.engines import locked
+from nl2viz_widget.sources.guard import guard
 from nl2viz_widget.sources.opening import open_source
 
 ON_ANY_ENGINE = """
@@ -59,6 +62,8 @@ WITH a AS (SELECT * FROM pg_user), pg_user AS (SELECT 1) SELECT * FROM a
 WITH RECURSIVE "{secret}" AS (SELECT * FROM "{secret}") SELECT * FROM "{secret}"
 SELECT * FROM (WITH pg_user AS (SELECT 1) SELECT * FROM pg_user) a, pg_user
 SELECT (TABLE pg_user)
+SELECT counter.nextval
+SELECT count(*) + (SELECT 1 FROM query('SELECT 1')) FROM customers
 SELECT * FROM (DESCRIBE customers)
 """
 
@@ -107,6 +112,50 @@ def test_a_parameter_is_only_ever_a_value(anywhere):
     assert source.run("SELECT 1 - :x AS x", {"x": -2}).head(1)["x"].to_pylist() == [3]
 
 
+@pytest.mark.parametrize(
+    ("dialect", "sql"),
+    [
+        ("postgres", "SELECT (CAST('secret.csv' AS text)).pg_read_file"),
+        ("postgres", "SELECT f.pg_read_file FROM unnest(ARRAY['secret.csv']) f"),
+        ("postgres", "SELECT f.pg_read_file FROM orders, LATERAL lower('secret.csv') f"),
+        ("postgres", "SELECT unnest.pg_read_file FROM unnest(ARRAY['secret.csv'])"),
+        ("duckdb", "SELECT date_add(placed, 1, 'day, sleep_ms(1)') FROM orders"),
+        ("mysql", "SELECT timestampadd('day, sleep(1)', 1, placed) FROM orders"),
+        ("spark", "SELECT datediff('day, reflect(1)', placed, placed) FROM orders"),
+    ],
+)
+def test_a_call_in_disguise(frames, dialect, sql):
+    with pytest.raises(QueryError):
+        guard(sql, dialect, open_source(frames).tables)
+
+
+@pytest.mark.parametrize(
+    "sql",
+    [
+        "SELECT * FROM orders a, orders b, orders c",
+        "SELECT count(*) FROM orders a CROSS JOIN orders b JOIN orders c ON a.id + b.id > c.id",
+        "WITH t AS (SELECT id FROM orders) SELECT count(*) FROM t a, t b, (SELECT * FROM t) c",
+    ],
+)
+def test_a_runaway_cross_join_is_refused(anywhere, sql):
+    with pytest.raises(QueryError, match="pairs every row"):
+        open_source(anywhere).run(sql)
+
+
+def test_a_query_that_outgrows_memory_is_ended(frames, monkeypatch):
+    monkeypatch.setattr(locked, "MEMORY_LIMIT", "30MB")
+    monkeypatch.setattr(locked, "shared", locked.connect)
+    with pytest.raises(QueryError, match="too much memory"):
+        open_source(frames).run("SELECT count(DISTINCT (a.id, b.id)) FROM orders a, orders b")
+
+
+def test_the_local_engine_is_locked_even_without_the_guard(frames):
+    Path("secret.csv").write_text("word\nhidden\n")
+    for sql in ("FROM 'secret.csv'", "FROM frames", "SET enable_external_access = true"):
+        with pytest.raises(duckdb.Error):
+            locked.shared().cursor().execute(sql)
+
+
 def test_a_wrong_column_is_named(anywhere):
     source = open_source(anywhere)
     mark = "`" if source.dialect in ("mysql", "spark") else '"'
@@ -123,7 +172,6 @@ def test_a_wrong_column_is_named(anywhere):
         ("SELECT " + "NOT " * 5000 + "TRUE", "nested too deeply|does not parse"),
         ("SELECT " + "CASE WHEN TRUE THEN " * 5000 + "1" + " END" * 5000, "nested too deeply"),
         ("SELECT 1" + " + 1" * 250_000, "characters"),
-        ("SELECT count(*) FROM orders a, orders b, orders c", "pairs every row"),
         ("SELECT 'open", "never closed"),
         ("SELECT FROM WHERE", "does not parse"),
         (" -- nothing", "empty"),

@@ -56,7 +56,7 @@ QUESTIONS = {
     "total quantity divided by number of orders by group": quotient,
     "maximum unit price by group for O'Hare": quoted_value,
     "number of orders by group in atlantis": rare_value,
-    "total quantity by segment placed in 2024": joined,
+    "total quantity by segment for orders placed in 2024": joined,
 }
 
 
@@ -79,7 +79,6 @@ def test_nulls_come_last_either_way(anywhere, frames):
     [
         "histogram of unit price",
         "box plot of unit price by group",
-        "scatter plot of unit price against quantity",
         "orders per weekday",
         "running total of quantity by quarter",
     ],
@@ -88,6 +87,11 @@ def test_the_same_drawing(anywhere, frames, question):
     found, expected = nv.chart(question, anywhere), nv.chart(question, frames)
     assert found.spec.kind == expected.spec.kind
     assert numbers(found) == pytest.approx(numbers(expected))
+
+
+def test_a_thinned_scatter_plot_keeps_its_outliers(anywhere, frames):
+    drawn = numbers(nv.chart("scatter plot of unit price against quantity", anywhere))
+    assert {frames["orders"][PRICE].min(), frames["orders"][PRICE].max()} <= set(drawn)
 
 
 def numbers(chart):

@@ -11,7 +11,7 @@ _BOUNDARIES = {
     "month": "YEAR(:x) * 12 + MONTH(:x)",
     "hour": "FLOOR(EPOCH(:x) / 3600)",
     "minute": "FLOOR(EPOCH(:x) / 60)",
-    "second": "FLOOR(EPOCH(:x))",
+    "second": "UNIX_SECONDS(:x)",
 }
 
 

@@ -17,6 +17,11 @@ from nl2viz_widget.sources.spellings import (
 )
 
 
+def icu_zone(zone: str) -> str:
+    """Arrow's name for a zone, as DuckDB knows it."""
+    return f"GMT{zone}" if zone.startswith(("+", "-")) else zone
+
+
 def read_in_duckdb(column: exp.Expr, spelling: Spelling) -> exp.Expr:
     text = fill("TRIM(CAST(:x AS TEXT), :padding)", x=column, padding=PADDING)
     if spelling.wide:

@@ -21,6 +21,7 @@ SQLITE: Rules = {
     "extract week": "(CAST(STRFTIME('%j', DATE(:x, '-3 days', 'weekday 4')) AS INTEGER) + 6) / 7",
     "extract epoch": "ROUND((JULIANDAY(:x) - 2440587.5) * 86400, 3)",
     "epoch_ms": "CAST(ROUND((JULIANDAY(:x) - 2440587.5) * 86400000) AS INTEGER)",
+    "seconds": "CAST(STRFTIME('%s', :x) AS INTEGER)",
     "from epoch_ms": "STRFTIME('%Y-%m-%d %H:%M:%f', :x / 1000.0, 'unixepoch')",
     "trunc year": "DATE(:x, 'start of year')",
     "trunc quarter": "DATE(:x, 'start of month', "
@@ -58,6 +59,7 @@ POSTGRES: Rules = {
     # A timestamp with a zone counts as the session's clock shows it, as it does in results.
     "extract epoch": "DATE_PART('epoch', CAST(:x AS TIMESTAMP))",
     "epoch_ms": "CAST(FLOOR(EXTRACT(EPOCH FROM CAST(:x AS TIMESTAMP)) * 1000) AS BIGINT)",
+    "seconds": "FLOOR(EXTRACT(EPOCH FROM :x))",
     "from epoch_ms": "CAST('1970-01-01' AS TIMESTAMP) + :x * INTERVAL '1 MILLISECOND'",
     "days between": "CAST(:x AS DATE) - CAST(:y AS DATE)",
     "round": "ROUND(CAST(:x AS DECIMAL), :y)",
@@ -80,6 +82,7 @@ MYSQL: Rules = {
     "extract week": "WEEKOFYEAR(:x)",
     "extract epoch": f"{_MYSQL_MICROSECONDS} / 1e6",
     "epoch_ms": f"FLOOR({_MYSQL_MICROSECONDS} / 1000)",
+    "seconds": "TIMESTAMPDIFF(SECOND, '1970-01-01', :x)",
     "from epoch_ms": "CAST('1970-01-01' AS DATETIME(6)) + INTERVAL (:x * 1000) MICROSECOND",
     "trunc year": "MAKEDATE(YEAR(:x), 1)",
     "trunc quarter": "MAKEDATE(YEAR(:x), 1) + INTERVAL (QUARTER(:x) - 1) QUARTER",
@@ -113,6 +116,7 @@ SPARK: Rules = {
     "extract dow": "(WEEKDAY(:x) + 1) % 7",
     "extract epoch": f"{_SPARK_MICROSECONDS} / 1e6",
     "epoch_ms": f"FLOOR({_SPARK_MICROSECONDS} / 1000)",
+    "seconds": "UNIX_TIMESTAMP(:x)",
     "from epoch_ms": "CAST('1970-01-01' AS TIMESTAMP_NTZ) + :x * INTERVAL '0.001' SECOND",
     "days between": "DATEDIFF(:x, :y)",
     "to integer": "CAST(ROUND(:x) AS BIGINT)",

@@ -24,7 +24,7 @@ _OPERATIONS: dict[type[exp.Expr], str] = {
     exp.Floor: "floor", exp.Ceil: "ceil", exp.IsNan: "isnan", exp.Contains: "contains",
     exp.StartsWith: "starts", exp.EndsWith: "ends", exp.Avg: "avg", exp.Stddev: "stddev",
     exp.StddevSamp: "stddev", exp.Variance: "variance", exp.Div: "divide",
-    exp.PercentileCont: "quantile",
+    exp.PercentileCont: "quantile", exp.UnixSeconds: "seconds",
 }  # fmt: skip
 _PART_NAMES = {"dayofweek": "dow", "dayofyear": "doy", "dayofweekiso": "isodow"}
 _LARGER_UNITS = {"week": (7, "day"), "quarter": (3, "month"), "year": (12, "month")}
@@ -38,7 +38,7 @@ Operation = tuple[str, exp.Expr, exp.Expr | None]
 def translate(query: exp.Query, dialect: str, kinds: Mapping[str, Kind]) -> exp.Query:
     """`kinds` tells, by name, what the columns are that the query may read."""
     query = query.copy()
-    if dialect != "duckdb":
+    if dialect in RULES:
         make_portable(query)
         emulate_aggregates(query, dialect)
     rewriter = _Rewriter(dialect, kinds)

@@ -51,6 +51,7 @@ _KEYS = f"""
     SELECT {_SCHEMA}, table_name, constraint_index, unnest(constraint_column_names),
         {_SCHEMA}, referenced_table, unnest(referenced_column_names)
     FROM duckdb_constraints() WHERE constraint_type IN ('PRIMARY KEY', 'FOREIGN KEY')"""
+_SIZES = f"SELECT concat_ws('.', {_SCHEMA}, table_name), estimated_size FROM duckdb_tables()"
 _SESSION = """SELECT current_database(), current_schema(), current_setting('TimeZone'),
     (SELECT list(table_name) FROM information_schema.tables WHERE table_catalog = 'temp')"""
 
@@ -62,23 +63,31 @@ class _Duck(Engine):
     @abstractmethod
     def _use(self, work: Callable[[DuckDBPyConnection], T]) -> T: ...
 
-    def schema(self) -> Schema:
-        def read(connection: DuckDBPyConnection) -> Schema:
-            columns, keys, session = (
-                connection.execute(sql).fetchall() for sql in (_COLUMNS, _KEYS, _SESSION)
-            )
-            schema = schema_of(columns, keys, zone=session[0][2])
-            # A view's rows may take long to make, or fail, which would end an open transaction.
-            stored = (
-                t
-                for t in schema.tables.values()
-                if not t.is_view or t.name in (session[0][3] or ())
-            )
-            fetch = partial(self._fetch_on, connection)
-            spelled = {table.name: _with_spellings(table, fetch) for table in stored}
-            return replace(schema, tables={**schema.tables, **spelled})
+    def __init__(self) -> None:
+        self._spelled: dict[Hashable, Table] = {}
 
-        return self._use(read)
+    def schema(self) -> Schema:
+        return self._use(self._read_schema)
+
+    def _read_schema(self, connection: DuckDBPyConnection) -> Schema:
+        columns, keys, sizes, session = (
+            connection.execute(sql).fetchall() for sql in (_COLUMNS, _KEYS, _SIZES, _SESSION)
+        )
+        _, _, zone, temporary = session[0]
+        schema = schema_of(columns, keys, zone)
+        tables, spelled, size = dict(schema.tables), {}, dict(sizes)
+        fetch = partial(self._fetch_on, connection)
+        for name, table in tables.items():
+            if name in (temporary or ()):
+                tables[name] = _with_spellings(table, fetch)
+            # A view's rows may take long to make, or fail, which would end an open transaction.
+            elif not table.is_view:
+                # Only a new or grown table is looked at again, as there may be a thousand.
+                state = table, size.get(name)
+                known = self._spelled.get(state) or _with_spellings(table, fetch)
+                tables[name] = spelled[state] = known
+        self._spelled = spelled
+        return replace(schema, tables=tables)
 
     def fetch(self, query: exp.Query) -> pa.Table:
         return self._use(lambda connection: self._fetch_on(connection, query))
@@ -93,6 +102,7 @@ class DuckFile(_Duck):
     version_is_global = True
 
     def __init__(self, path: Path) -> None:
+        super().__init__()
         self._path = path
 
     def version(self) -> Hashable | None:
@@ -111,6 +121,7 @@ class DuckConnection(_Duck):
     """
 
     def __init__(self, connection: DuckDBPyConnection) -> None:
+        super().__init__()
         self._connection, self._mailbox = connection, Mailbox.here()
 
     def snapshot(self, reads: Reads) -> Fetch:

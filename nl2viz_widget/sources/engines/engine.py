@@ -28,6 +28,7 @@ Fetch = Callable[[exp.Query], pa.Table]
 Reads = Mapping[str, Sequence[Column]]
 
 BATCH_ROWS = 50_000
+ROWS_COUNTED = 100_000
 # So many values show that most text columns are only text.
 PEEK_ROWS = 30
 # A file written this recently may be written again within one tick of its clock.
@@ -63,9 +64,11 @@ class Engine(ABC):
         """A way to query these columns; as they are now, where the engine can keep them so."""
         return self.fetch
 
-    def size(self, table: Table) -> int | None:
-        """The number of rows, where it costs nothing to know."""
-        return None
+    def size(self, table: Table) -> int:
+        """The number of rows, counted no further than is cheap."""
+        rows = first_rows(table, [table.columns[0].name], ROWS_COUNTED).subquery("counted")
+        counted = self.fetch(exp.select(exp.Count(this=exp.Star())).from_(rows))
+        return int(counted.column(0)[0].as_py())
 
     def sample(self, table: Table, columns: Sequence[str], rows: int) -> pa.Table:
         """Up to `rows` rows, as they are stored."""

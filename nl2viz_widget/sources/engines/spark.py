@@ -3,9 +3,11 @@
 import re
 import uuid
 from collections.abc import Mapping
+from contextlib import suppress
 from typing import Any
 
 import pyarrow as pa
+from pyspark.errors import AnalysisException
 from sqlglot import exp
 
 from nl2viz_widget.sources.catalog import Column, Table
@@ -66,7 +68,8 @@ class SparkEngine(Engine):
                 schema = None if table.isTemporary or database.name == current else database.name
                 name = exp.table_(table.name, db=schema, quoted=True).sql("spark")
                 about = schema, table.name, table.tableType == "VIEW", table.description
-                found[name] = about, self._session.table(name)
+                with suppress(AnalysisException):  # a view of a table that is gone
+                    found[name] = about, self._session.table(name)
         return list(found.values())
 
     def _zone(self) -> str:

@@ -29,6 +29,7 @@ from nl2viz_widget.sources.tables.table import (
 _DTYPE_KINDS: dict[str, Kind] = {
     "i": "integer", "u": "integer", "f": "float", "b": "boolean", "M": "datetime", "m": "duration",
 }  # fmt: skip
+_OWN_DTYPES = (np.dtype, pd.DatetimeTZDtype, pd.SparseDtype)
 _SCALARS = (str, int, float, dt.date, dt.time, Enum, UUID, PurePath)
 
 
@@ -125,7 +126,10 @@ def _labels(frame: pd.DataFrame) -> list[str]:
 
 def _series(frame: pd.DataFrame, place: int, rows: Any = slice(None)) -> "pd.Series[Any]":
     if place < frame.shape[1]:
-        values = frame.iloc[:, place]
+        # By label is quicker, which counts in a frame of thousands of columns.
+        label = frame.columns[place]
+        by_label = isinstance(label, str) and frame.columns.is_unique
+        values = frame[label] if by_label else frame.iloc[:, place]
         return values if isinstance(rows, slice) else values.take(rows)
     level = list(_index_levels(frame))[place - frame.shape[1]]
     return pd.Series(frame.index[rows].get_level_values(level))
@@ -151,8 +155,12 @@ def _describe(name: str, values: "pd.Series[Any]") -> Column:
         column = _describe_objects(name, values)
     elif is_object_dtype(dtype) or isinstance(dtype, pd.StringDtype):
         column = Column(name, "text", SQL_TYPES["text"])
+    elif dtype.kind in "cV" or not (
+        isinstance(dtype, _OWN_DTYPES) or hasattr(values.array, "__arrow_array__")
+    ):
+        column = Column(name, "other")
     else:
-        column = column_of(name, _raw_arrow(values.iloc[:0]).type)
+        column = column_of(name, _raw_arrow(values.iloc[:1]).type)
     if column.kind != "text":
         return column
     first = [value for value in first if isinstance(value, _SCALARS)]
@@ -174,6 +182,8 @@ def _describe_objects(name: str, values: "pd.Series[Any]") -> Column:
     example = next((value for value in values if pd.isna(value) is not True), "")
     if held == "mixed" and not isinstance(example, _SCALARS):
         return Column(name, "other")
+    if held in ("decimal", "floating", "boolean", "time", "timedelta"):
+        values = pd.Series([example], dtype=object)
     return column_of(name, _raw_arrow(values).type)
 
 
@@ -212,7 +222,7 @@ def _raw_arrow(values: "pd.Series[Any]") -> pa.Array:
         held = infer_dtype(values.iloc[:PEEK_ROWS], skipna=True)
         if held in ("period", "interval"):
             return text_array(values)
-        if held in ("date", "datetime") and any(isinstance(v, dt.datetime) for v in values):
+        if held in ("date", "datetime") and _mixes_dates_and_times(values):
             # Arrow would cut every time of day if the first value is a plain date.
             values = values.map(_as_datetime)
         elif held == "string" and _shares_objects(values):
@@ -238,11 +248,18 @@ def _by_identity(values: "pd.Series[Any]") -> pa.DictionaryArray:
     return pa.DictionaryArray.from_arrays(labels.indices.take(codes), labels.dictionary, safe=False)
 
 
+def _mixes_dates_and_times(values: "pd.Series[Any]") -> bool:
+    held = set(map(type, values.to_numpy()))
+    return dt.date in held and not held.isdisjoint((dt.datetime, pd.Timestamp))
+
+
 def _as_datetime(value: object) -> object:
     return dt.datetime.combine(value, dt.time()) if type(value) is dt.date else value
 
 
 def _to_arrow(values: "pd.Series[Any]") -> pa.Array:
-    array = _raw_arrow(values)
-    # pandas has already turned NaN into null.
-    return array if values.dtype == "float64" else for_duckdb(array)
+    if values.dtype != "float64":
+        return for_duckdb(_raw_arrow(values))
+    # The least value is NaN if any is, and finding it is far quicker than marking each one.
+    numbers = values.to_numpy()
+    return pa.array(numbers, from_pandas=bool(np.isnan(numbers.min(initial=0))))

@@ -1,7 +1,6 @@
 """Parquet files, which DuckDB scans where they lie."""
 
 import glob
-import re
 from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
@@ -13,6 +12,7 @@ from sqlglot import exp
 
 from nl2viz_widget.sources.arrow import UNITS_A_SECOND, column_of
 from nl2viz_widget.sources.catalog import Column, Note, Table
+from nl2viz_widget.sources.dialects.reading import icu_zone
 from nl2viz_widget.sources.dialects.template import fill
 from nl2viz_widget.sources.engines import locked
 from nl2viz_widget.sources.engines.engine import PEEK_ROWS, with_spelling
@@ -71,8 +71,7 @@ class ParquetTable(LocalTable):
         if pa.types.is_timestamp(kind) and kind.tz:
             if kind.tz == "UTC":
                 return fill("MAKE_TIMESTAMP(EPOCH_US(:x))", x=value)
-            zone = re.sub("^(?=[-+])", "GMT", kind.tz)
-            return fill("TIMEZONE(:zone, :x)", x=value, zone=zone)
+            return fill("TIMEZONE(:zone, :x)", x=value, zone=icu_zone(kind.tz))
         return None
 
     def _describe(self, name: str, first: pa.ChunkedArray) -> Column:

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Hashable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -86,6 +87,10 @@ def for_duckdb(values: pa.Array) -> pa.Array:
         values = values.cast(pa.float64())
         is_nan = pc.is_nan(values)
         return pc.if_else(is_nan, None, values) if pc.any(is_nan).as_py() else values
+    if types.is_timestamp(kind) and kind.unit != "us":
+        # Some of DuckDB's functions fail on other units. Nanoseconds stay where they are used.
+        with suppress(pa.ArrowInvalid):
+            values = values.cast(pa.timestamp("us", kind.tz))
     if types.is_null(kind):
         return values.cast(pa.string())
     if isinstance(kind, pa.BaseExtensionType):
