@@ -3,7 +3,7 @@
 import math
 from collections.abc import Callable
 
-from nl2viz_widget.charts.spec import KIND_OF_FORM
+from nl2viz_widget.charts.spec import kind_of
 from nl2viz_widget.core.choices import ToolCall, call
 from nl2viz_widget.language.style.axes import axis_range, names, reference_line, scale
 from nl2viz_widget.language.style.clauses import Clause
@@ -35,9 +35,9 @@ def marks(clause: Clause, scene: Scene) -> Calls:
     if any(piece.means("glue", "chart") for piece in after):
         clause.taking += after
     elif clause.used and (
-        KIND_OF_FORM.get(kind, kind) == scene.kind or any(p.means("glue", "the") for p in before)
+        kind_of(kind) == scene.kind or any(p.means("glue", "the") for p in before)
     ):
-        is_type = kind in KIND_OF_FORM or any(p.means("glue", "a", "as") for p in before)
+        is_type = kind_of(kind) != kind or any(p.means("glue", "a", "as") for p in before)
         if not is_type:
             return []
     elif kind == "scatter" and scene.kind in ("line", "area") and clause.has("glue", "add", "show"):
