@@ -4,7 +4,7 @@
 
 FOLDER holds `<set>/cases.jsonl` (with `db`, `lang`, `turns` and the gold `sql`) and `databases/`
 (`<db>.sqlite`, or `<db>/<table>.csv`). The model is a script on loopback that replies with the gold
-query, so this measures cost and never accuracy. Embeddings are all-MiniLM-L6-v2's, served there too.
+query, so this measures cost and never accuracy. It also serves all-MiniLM-L6-v2's embeddings.
 """
 
 import argparse

@@ -64,6 +64,7 @@ class Completion:
         content = delta.get("content") or ""
         if isinstance(content, list):
             content = "".join(part["text"] for part in content if part.get("type") == "text")
+        content = content.encode(errors="replace").decode()  # JSON lets half a character through
         self.content += content
         return content
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from nl2viz_widget.core.errors import ModelError
+from nl2viz_widget.core.errors import ModelError, NL2VizError
 from nl2viz_widget.core.settings import settings
 from nl2viz_widget.core.text import tr
 from nl2viz_widget.llm.endpoint import Endpoint
@@ -64,7 +64,9 @@ def explained(endpoint: Endpoint, model: str) -> Iterator[None]:
         if is_too_long(said):
             raise PromptTooLong from None
         message = _advice(getattr(error, "status_code", 500), said[:300], where)
-    except (ValueError, TypeError, AttributeError, LookupError):
+    except NL2VizError:
+        raise
+    except Exception:  # a body of any shape may come back, or break off
         message = tr(
             "{address} did not answer as an OpenAI-compatible server does. Check base_url: it "
             "usually ends in /v1.",

@@ -15,7 +15,11 @@ LONGEST_REPLY = 2000
 _END = r"[。！？\n]|(?<!\d)[.!?]|[.!?](?=\s)"
 _SENTENCE = re.compile(rf".*?(?:{_END})")
 _MAY_END_A_SENTENCE = re.compile(r"[。！？.!?\n{`]")
-_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+# Small numbers in words are mostly grammar ("one bar for each"), so only large ones count.
+_NUMBER = re.compile(
+    r"\d+(?:[.,]\d+)*|[一二两三四五六七八九][十百千万亿億]"
+    r"|\b(?:(?:twen|thir|for|fif|six|seven|eigh|nine)ty|hundred|thousand|[mb]illion)\b"
+)
 
 
 class Narrator:
@@ -34,13 +38,8 @@ class Narrator:
 
     def may_show(self, text: str) -> bool:
         """A model has not seen the result, so a number that the user did not give is made up."""
-        given = {
-            number.replace(",", "")
-            for source in (*self._policy.own_words, *self._policy.names)
-            for number in _NUMBER.findall(source)
-        }
-        numbers = {number.replace(",", "") for number in _NUMBER.findall(text)}
-        return numbers <= given and not STAND_IN.search(text)
+        given = _numbers(" ".join([*self._policy.own_words, *self._policy.names]))
+        return _numbers(text) <= given and not STAND_IN.search(text)
 
     def _say(self, text: str, ended: bool) -> str:
         kind, prose, is_whole = read_head(text)
@@ -51,3 +50,7 @@ class Narrator:
             self._emit(TextDelta(words[len(self._said) :]))
             self._said = words
         return words
+
+
+def _numbers(text: str) -> set[str]:
+    return {number.replace(",", "") for number in _NUMBER.findall(text.casefold())}

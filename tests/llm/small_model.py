@@ -22,7 +22,7 @@ START_SECONDS = 300
 
 
 @contextmanager
-def serve(size="135M", most_tokens=160):
+def serve(size="135M", most_tokens=80):
     """Yields the base URL."""
     model = quantized_model(size)
     with socket.socket() as probe:
@@ -30,7 +30,8 @@ def serve(size="135M", most_tokens=160):
         port = probe.getsockname()[1]
     command = [llama_tool("llama-server"), "--model", model, "--jinja", "--seed", "1"]
     command += ["--host", "127.0.0.1", "--port", str(port), "--parallel", "1"]
-    command += ["--ctx-size", "8192", "--predict", str(most_tokens)]
+    # Its threads spin while they wait for one another, which is slow on a busy machine.
+    command += ["--ctx-size", "8192", "--predict", str(most_tokens), "--threads", "1"]
     log = CACHE / f"server-{size}.log"
     with log.open("w") as output, subprocess.Popen(command, stdout=output, stderr=output) as server:
         try:

@@ -115,8 +115,8 @@ def test_a_clicked_choice_stays_a_parameter(server, marked):
 
 def test_literals_aliases_and_comments_of_the_current_query(server, marked):
     sql = f"""-- about {MARKER}
-        SELECT city, SUM(sales) AS "Sales in {ONE}", SUM(CASE WHEN sales = {NUMBER} THEN 1 END)
-        FROM df WHERE state = '{ONE}' GROUP BY 1"""
+        SELECT city, SUM(sales) AS "Sales in {ONE}", SUM(CASE sales WHEN {NUMBER} THEN 1 END)
+        FROM df WHERE state = '{ONE}' AND sales = {NUMBER} GROUP BY 1"""
     chart = nv.chart("as a table", marked, sql=sql)
 
     def reuse(body):

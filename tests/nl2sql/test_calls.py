@@ -103,7 +103,7 @@ def test_calls_that_were_cut_off_are_not_applied(server, drawn):
         drawn.say(WISH)
 
 
-@pytest.mark.parametrize("wish", ["show who runs the club", "让这个俱乐部更有气势"])
+@pytest.mark.parametrize("wish", ["give it some drama", "让这个俱乐部更有气势"])
 def test_a_network_by_function_calling(server, wish):
     graph = nx.karate_club_graph()
     network = nv.network(graph)

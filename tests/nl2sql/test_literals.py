@@ -35,7 +35,7 @@ def test_a_near_match_is_corrected_with_a_note(server, shops, sql):
     [
         where("LOWER(city) = 'fresno'"),
         where("city LIKE 'Fres%'"),
-        "SELECT * FROM (SELECT city, sales, 'big' AS state FROM df WHERE sales = 20) WHERE state = 'big'",
+        "FROM (SELECT city, sales, 'big' AS state FROM df WHERE sales = 20) WHERE state = 'big'",
     ],
 )
 def test_a_filter_that_works_is_left_alone(server, shops, sql):
@@ -80,6 +80,12 @@ def test_otherwise_stored_values_are_the_choices(server, drawn, condition, label
     drawn.say(first)
     assert set(totals(drawn)) == cities and drawn.spec.kind == "pie"
     assert len(server.requests) == 2
+
+
+def test_an_ordered_category_is_checked_too(server, shops):
+    shops["state"] = pd.Categorical(shops.state, ["TX", "NY", "CA"], ordered=True)
+    server.says(plan(where("state = 'ny'")), verdict())
+    assert totals(nv.chart("sales there", shops)) == {"New York": 40}
 
 
 def test_a_value_that_is_really_absent_can_be_kept(server, drawn):

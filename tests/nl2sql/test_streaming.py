@@ -61,6 +61,8 @@ def test_the_sentence_and_the_preview_come_while_the_rest_still_runs(server, dra
         (f"analysis\n{JSON}", ""),
         (f"analysis\n{BY_CITY}.\n{JSON}", ""),
         (f"analysis of towns. Here.\n{JSON}", ""),
+        (f"analysis\nForty towns. 共有三百个。One bar each.\n{JSON}", "One bar each."),
+        (f"analysis\nTowns \ud800 next.\n{JSON}", "Towns ? next."),
         (f"chatter\nTowns next.\n{JSON}", ""),
         (f"analysis\nThe top 3 towns. Fresno sold 3.5 million.\n{JSON}", "The top 3 towns."),
     ],
@@ -143,7 +145,7 @@ def test_stop_cancels_the_models_sql(server):
     database.executescript("CREATE TABLE t (x INT); INSERT INTO t VALUES (1);")
     chart = nv.chart("as a table", database, sql="SELECT x FROM t")
     database.set_trace_callback(lambda sql: "endless" in sql and chart.stop())
-    endless = "WITH RECURSIVE endless(n) AS (SELECT 1 UNION ALL SELECT n FROM endless)"
+    endless = "WITH RECURSIVE endless(n) AS (SELECT x FROM t UNION ALL SELECT n FROM endless)"
     server.says(plan(f"{endless} SELECT COUNT(*) FROM endless"))
     with pytest.raises(Stopped):
         chart.say("count for ever")

@@ -80,7 +80,8 @@ def _is_syntax(literal: exp.Expr) -> bool:
     while isinstance(place, _WRAPPERS):
         place = place.parent
     if literal.is_number:
-        return literal.name in ("0", "1") or not isinstance(place, _COMPARISONS)
+        is_case = isinstance(place, exp.If) and literal.arg_key == "this"
+        return literal.name in ("0", "1") or not (is_case or isinstance(place, _COMPARISONS))
     if isinstance(place, exp.Interval) or not literal.name.strip("% "):
         return True
     is_value = isinstance(place, (*_COMPARISONS, exp.If, exp.Case, exp.Alias))
