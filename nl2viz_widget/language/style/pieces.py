@@ -37,6 +37,12 @@ class Piece:
     def means(self, kind: str, *meanings: str) -> bool:
         return any(k == kind and (not meanings or m in meanings) for k, m in self.meanings)
 
+    @property
+    def number(self) -> float:
+        """An int if it is whole, as a count must be."""
+        value = float(self["number"])
+        return int(value) if value.is_integer() else value
+
     def __getitem__(self, kind: str) -> str:
         return min(meaning for its_kind, meaning in self.meanings if its_kind == kind)
 

@@ -77,6 +77,7 @@ def _is_telling(piece: Piece) -> bool:
         "orientation",
         "panels",
         "smooth",
+        "grid",
         "scale",
         "dates",
         "axis",
