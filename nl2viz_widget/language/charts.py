@@ -10,7 +10,7 @@ from nl2viz_widget.core.text import tr
 from nl2viz_widget.core.turn import Plan, Turn
 from nl2viz_widget.language.question import clarify, refine
 from nl2viz_widget.language.question.link import link
-from nl2viz_widget.language.question.mentions import Style, Thing, Value
+from nl2viz_widget.language.question.mentions import Number, Style, Thing, Value
 from nl2viz_widget.language.question.message import Message
 from nl2viz_widget.language.question.picked import picked_rows
 from nl2viz_widget.language.question.schema import Schema
@@ -96,6 +96,9 @@ class _Asking:
         assert sheet.reading
         reading = self._selected(sheet, sheet.reading)
         if sheet.follows and reading == sheet.question.previous and not sheet.calls:
+            if not any(isinstance(m, Thing | Value | Number) or m.has("grain", "every", "sort") for m in sheet.mentions):
+                sheet.doubt("no change")
+                raise clarify.doubted(sheet, self._works)
             return Plan(text=tr("The chart already shows that."))
         try:
             query = self._query(sheet, reading)
@@ -177,7 +180,8 @@ class _Asking:
         styles = list(sheet.calls)
         if sheet.kind:
             styles.append(call("set_kind", kind=sheet.kind))
-        if any(thing.role == "facet" and thing.end for thing in sheet.things):
+        has_series = sheet.kind == "scatter" or len(query.fields) > 2
+        if has_series and any(thing.role == "facet" and thing.end for thing in sheet.things):
             styles.append(call("set_layout", small_multiples=True))
         if sheet.sorting and state.chosen.sort and sheet.follows:
             styles.append(call("set_sort", by="query"))

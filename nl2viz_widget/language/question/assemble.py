@@ -3,10 +3,11 @@
 from typing import Any
 
 from nl2viz_widget.language.question import weights
-from nl2viz_widget.language.question.comparisons import one_of
-from nl2viz_widget.language.question.shape import Shape, kind_of_chart, shape_of
+from nl2viz_widget.language.question.comparisons import equality, one_of
+from nl2viz_widget.language.question.shape import Shape, shape_of
 from nl2viz_widget.language.question.sheet import Sheet, Sorting
 from nl2viz_widget.language.question.terms import COUNT, summarised
+from nl2viz_widget.language.question.windows import windowed
 from nl2viz_widget.query.reading import (
     Aggregate,
     AllOf,
@@ -26,7 +27,6 @@ from nl2viz_widget.query.reading import (
 )
 from nl2viz_widget.query.walk import find, is_aggregated, is_per_row, tables_of
 
-_MOVING_AVERAGE = {"day": 7, "hour": 24, "week": 4, "quarter": 4}
 _MOST_DIMENSIONS = 3
 _MOST_COLUMNS_AS_THEY_STAND = 3
 
@@ -40,19 +40,31 @@ def assemble(sheet: Sheet) -> None:
     conditions = [_on_groups(sheet, shape, test) for test in _united(sheet.conditions)]
     order = [o for by in (sheet.ranking, sheet.sorting) if by and (o := _order(sheet, shape, by))]
     is_grouped = shape.is_grouped or is_aggregated(*conditions, *order)
+    # Rows that are counted by their names are not told apart by their keys.
+    is_tally = all(isinstance(m, Aggregate) and m.of is None for m in measures) and bool(measures)
+    hidden = [key for key in sheet.hidden if not (is_tally and tables_of(key) == [table])]
     reading = Reading(
         table=table,
         dimensions=dimensions,
-        measures=tuple(dict.fromkeys(_windowed(sheet, dimensions, m) for m in measures)),
+        measures=tuple(dict.fromkeys(windowed(sheet, shape.dimensions, m) for m in measures)),
         conditions=tuple(conditions),
         order=tuple(order[:1]),
         limit=sheet.ranking.limit if sheet.ranking else None,
-        hidden_dimensions=tuple(h for h in dict.fromkeys(sheet.hidden) if h not in dimensions and is_grouped),
-        via=tuple(dict.fromkeys([*sheet.via, *(e.table for e in sheet.entities if e.table != table)])),
-        distinct="distinct" in sheet.cues and not is_grouped and not kind_of_chart(sheet),
+        hidden_dimensions=tuple(h for h in dict.fromkeys(hidden) if h not in dimensions and is_grouped),
+        via=tuple(dict.fromkeys([*sheet.via, *(t for t in _named_tables(sheet) if t != table)])),
+        distinct="distinct" in sheet.cues and not is_grouped and not sheet.chart_kind,
     )
+    is_cut = any(map(is_aggregated, conditions)) or (sheet.ranking and is_grouped)
+    if is_cut and not dimensions and not reading.hidden_dimensions:
+        # There are no groups to test or to rank.
+        sheet.doubt("no groups")
     sheet.reading = _limited(sheet, shape, reading, order)
     _weigh(sheet, shape, sheet.reading)
+
+
+def _named_tables(sheet: Sheet) -> list[str]:
+    context = [thing.term for thing in sheet.things if thing.role == "context"]
+    return [*(entity.table for entity in sheet.entities), *tables_of(*context)]
 
 
 def _table(sheet: Sheet, shape: Shape) -> str:
@@ -60,7 +72,7 @@ def _table(sheet: Sheet, shape: Shape) -> str:
     terms = [thing.term for thing in shape.measures]
     counted = [a.rows_of for a in find(Aggregate, *terms) if a.rows_of]
     shown = tables_of(*(thing.term for thing in shape.dimensions))
-    entities = [entity.table for entity in sheet.entities]
+    entities = _named_tables(sheet)
     named = [*shown, *entities, *tables_of(*terms, *sheet.conditions)]
     if COUNT in find(Aggregate, *terms) and named and sheet.schema.joins(named) is not None:
         return sheet.schema.paths.finest(list(dict.fromkeys(named)))
@@ -72,7 +84,7 @@ def _average_over_groups(sheet: Sheet, shape: Shape) -> None:
     nested = [m for m in shape.measures if isinstance(m.term, Aggregate) and m.term.of and not is_per_row(m.term.of)]
     if not nested or sheet.follows and sheet.hidden:
         return
-    units = [d for d in shape.dimensions if d.role == "each"] or shape.dimensions[-1:]
+    units = [d for d in shape.dimensions if d.role == "each"] or shape.dimensions[1:2]
     if units:
         shape.dimensions.remove(units[0])
         sheet.hidden.append(units[0].term)
@@ -90,15 +102,6 @@ def _united(conditions: list[Condition]) -> list[Condition]:
         else:
             united[subject or test] = test
     return list(united.values())
-
-
-def equality(test: Condition) -> tuple[Term | None, list[Constant]]:
-    match test:
-        case Compare(operator="=", right=Constant() as option):
-            return test.left, [option]
-        case OneOf(options=tuple() as options):
-            return test.term, list(options)
-    return None, []
 
 
 def _on_groups(sheet: Sheet, shape: Shape, test: Condition) -> Condition:
@@ -124,21 +127,9 @@ def _on_groups(sheet: Sheet, shape: Shape, test: Condition) -> Condition:
     return test.but(left=left)
 
 
-def _windowed(sheet: Sheet, dimensions: tuple[Term, ...], term: Term) -> Term:
-    for name, periods in reversed(sheet.windows):
-        # A pie shows shares by itself, and a count that was asked for stays a count.
-        if name == "share" and (not dimensions or kind_of_chart(sheet) in ("pie", "donut", "treemap")):
-            continue
-        if name == "moving_average" and not periods:
-            grain = dimensions[0].grain if dimensions and isinstance(dimensions[0], Bucket) else "day"
-            periods = _MOVING_AVERAGE.get(grain, 3)
-        term = Window.model_validate({"window": name, "of": term, "periods": periods or 1})
-    return term
-
-
 def _order(sheet: Sheet, shape: Shape, by: Sorting) -> Order | None:
     dimensions = [thing.term for thing in shape.dimensions]
-    measures = [_windowed(sheet, tuple(dimensions), thing.term) for thing in shape.measures]
+    measures = [windowed(sheet, shape.dimensions, thing.term) for thing in shape.measures]
     key = by.key
     if key is None and by is sheet.ranking and by.descending is None:
         return None
@@ -217,12 +208,25 @@ def _weigh(sheet: Sheet, shape: Shape, reading: Reading) -> None:
     else:
         sheet.cost += weights.JOIN * len(steps) + weights.LATER_TABLE * schema.place[reading.table]
         needed = {reading.table, *(step.table for step in schema.joins(read) or ())}
+        unnamed = {step.table for step in steps} - {*read, *reading.via}
+        if sum(step.fans_out for step in steps if step.table in unnamed) > 1:
+            # Two bridges that nobody named make a relation that nobody meant.
+            sheet.doubt("unrelated")
         sheet.cost += weights.IDLE_TABLE * len({step.table for step in steps} - needed)
+    if any(isinstance(m, Aggregate) and m.of is None for m in reading.measures):
+        # A count of one for each is seldom what was asked.
+        own = [d for d in reading.dimensions if tables_of(d) == [reading.table]]
+        ones = any(schema.uniqueness(dimension) == 1 for dimension in own)
+        sheet.cost += ones * (weights.GUESS if len(reading.dimensions) == 1 else weights.ODD_TYPE)
+    if sheet.kind in ("pie", "donut") and len(reading.dimensions) != 1:
+        sheet.cost += weights.ODD_TYPE
+    if sheet.kind in ("pie", "donut", "bar") and not reading.dimensions and reading.measures == (COUNT.but(rows_of=reading.table),):
+        sheet.doubt("no groups")
     extra = [d for d in shape.dimensions[1:] if d.role in ("", "weak")]
-    if shape.is_grouped or kind_of_chart(sheet):
+    if shape.is_grouped or sheet.chart_kind:
         first_is_bare = len(shape.dimensions) > 1 and not extra and shape.dimensions[0].role == ""
         sheet.cost += weights.EXTRA_DIMENSION * (len(extra) + first_is_bare)
-        if len(shape.dimensions) > _MOST_DIMENSIONS and kind_of_chart(sheet) not in ("table", "sankey", None):
+        if len(shape.dimensions) > _MOST_DIMENSIONS and sheet.chart_kind not in ("table", "sankey", None):
             sheet.doubt("too much")
     is_empty = not reading.dimensions and not reading.measures
     if is_empty and not (sheet.entities or sheet.conditions or sheet.ranking or sheet.sorting or sheet.cues & {"everything", "rows"} or sheet.follows or _is_drawable(sheet)):

@@ -142,6 +142,10 @@ def _complaint(sheet: Sheet, doubt: Doubt) -> str:
                 "or write the join yourself with sql=.",
                 tables=listing(sheet.tables),
             )
+        case "no groups":
+            return tr("Say what to rank or test, such as “by region”. The columns of {table} are: {columns}.", table=table, columns=columns)
+        case "no change":
+            return tr("I cannot tell what to change. Ask “what can I say?” for examples.")
         case "too much":
             return tr("That is more than one chart can show. Ask for fewer things at once.")
         case "nothing":

@@ -164,8 +164,9 @@ def _on_calendar_column(
         return None
     if periods[0].until is None:
         operator = ">"
-    century = 100 if (schema.profile(year).high or 0) < 100 else 10_000
-    values = [Number(0, 0, number % century) for number in numbers if number]
+    # Years of two digits are taken to be of the last century.
+    century = 1900 if (schema.profile(year).high or 0) < 100 else 0
+    values = [Number(0, 0, number - century) for number in numbers if number]
     return number_test(schema, year, operator, values, ranged), year
 
 
@@ -174,3 +175,12 @@ def _year_of(sheet: Sheet, period: Period) -> int | None:
         return int(sheet.question.now.year - getattr(period.since, "count", 0))
     day = _day(period.since)
     return day.year if day and _is_year(period) else None
+
+
+def equality(test: Condition) -> tuple[Term | None, list[Constant]]:
+    match test:
+        case Compare(operator="=", right=Constant() as option):
+            return test.left, [option]
+        case OneOf(options=tuple() as options):
+            return test.term, list(options)
+    return None, []

@@ -1,6 +1,7 @@
 """Find each condition's operands, operator and subject, and turn it into a filter."""
 
-from dataclasses import dataclass, field
+from collections.abc import Collection
+from dataclasses import dataclass, field, replace
 
 from nl2viz_widget.language.question import weights
 from nl2viz_widget.language.question.grains import time_column
@@ -18,7 +19,7 @@ from nl2viz_widget.language.question.mentions import (
 )
 from nl2viz_widget.language.question.numbers import is_year, year_period
 from nl2viz_widget.language.question.sheet import Sheet
-from nl2viz_widget.language.question.terms import counted
+from nl2viz_widget.language.question.terms import COUNT, counted
 from nl2viz_widget.language.question.comparisons import number_test, period_test, text_test, value_test
 from nl2viz_widget.query.reading import (
     Aggregate,
@@ -54,6 +55,7 @@ class Clause:
     about: str = ""
     ranged: bool = False
     contrasted: bool = False
+    either: bool = False
     negated: bool = False
     # The words between the subject and the operands.
     links: list[Mention] = field(default_factory=list)
@@ -110,6 +112,7 @@ def _gather(sheet: Sheet, at: int) -> Clause:
         is_range = any(word.has("link:to") for word in joiners) or clause.is_linked_by("link:between")
         clause.ranged = is_range and len(clause.operands) == 1
         clause.contrasted |= any(word.has("versus") for word in joiners)
+        clause.either |= any(word.has("link:or") for word in joiners)
         clause.operands.append(sheet[after])
         clause.last = after
 
@@ -118,8 +121,8 @@ def _are_alike(sheet: Sheet, clause: Clause, at: int) -> bool:
     one, other = clause.operands[0], sheet[at]
     if isinstance(one, Value) and isinstance(other, Value):
         return one.column == other.column
-    if isinstance(one, Value | Text):
-        return isinstance(other, Text) and isinstance(one, Text)
+    if isinstance(one, Value | Text | Unknown):
+        return isinstance(other, Value | Text | Unknown) and clause.operator in _SEARCHES
     if isinstance(one, Period) or isinstance(other, Period):
         return all(isinstance(item, Period) or is_year(item) for item in (one, other))
     is_compared = clause.operator not in ("", "=")
@@ -128,6 +131,9 @@ def _are_alike(sheet: Sheet, clause: Clause, at: int) -> bool:
 
 def _condition(sheet: Sheet, clause: Clause) -> Condition | None:
     operand = clause.operands[0]
+    is_quoted = sheet.message.tokens[operand.start].kind == "quoted"
+    if is_quoted and not clause.operator and clause.is_linked_by("link:has") and sheet.is_word(clause.first - 2, "link:with"):
+        clause.operator = "contains"
     if clause.operator in _SEARCHES and (search := _search(sheet, clause)):
         return search
     if isinstance(operand, Value):
@@ -150,7 +156,7 @@ def _take_left(sheet: Sheet, clause: Clause) -> None:
     at = clause.first - 1
     thing = sheet[at]
     is_shown = sheet.is_word(at - 1, "by") or (isinstance(thing, Thing) and thing.role)
-    is_stated = not clause.links or clause.is_linked_by(*_COPULAS, "link:of")
+    is_stated = not clause.links or clause.ranged or clause.is_linked_by(*_COPULAS, "link:of")
     if not is_shown and (is_stated or sheet.is_word(at - 1, "link:with", "link:has")):
         clause.first = at
 
@@ -158,7 +164,14 @@ def _take_left(sheet: Sheet, clause: Clause) -> None:
 def _search(sheet: Sheet, clause: Clause) -> Condition | None:
     subject = sheet.term(clause.first - 1)
     operand = clause.operands[0]
-    if subject is not None and sheet.schema.is_text(subject):
+    within = sheet.term(clause.last + 2) if sheet.is_word(clause.last + 1, "link:in") else None
+    if within is not None and sheet.schema.is_text(within):
+        # "With the word X in the title".
+        subject, clause.last = within, clause.last + 2
+    elif isinstance(subject, Aggregate) and subject.of and isinstance(tally := sheet[clause.first - 1], Thing):
+        # "How many messages mention X".
+        subject, sheet.items[clause.first - 1] = subject.of, replace(tally, term=COUNT)
+    elif subject is not None and sheet.schema.is_text(subject):
         _take_left(sheet, clause)
     elif isinstance(operand, Value):
         return None
@@ -169,7 +182,7 @@ def _search(sheet: Sheet, clause: Clause) -> Condition | None:
             subject = sheet.schema.label(left.table)
     if subject is None or not sheet.schema.is_text(subject):
         return None
-    texts = [item.text if isinstance(item, Text) else sheet.text(item) for item in clause.operands]
+    texts = [item.text if isinstance(item, Text) else sheet.text(item).strip("\"'“”") for item in clause.operands]
     return text_test(subject, clause.operator, texts)
 
 
@@ -190,7 +203,7 @@ def _of_values(sheet: Sheet, clause: Clause, column: ColumnRef) -> Condition | N
             sheet.doubt("no value", clause.operands[0], left)
     if not is_named:
         sheet.cost += weights.GAP + weights.KEY_AS_DIMENSION * bool(schema.target(column))
-    if len(clause.operands) > 1 and not clause.negated:
+    if len(clause.operands) > 1 and not clause.negated and not clause.either:
         _offer_as_dimension(sheet, clause, column)
     values = [item for item in clause.operands if isinstance(item, Value)]
     return value_test(schema, column, clause.operator, values)
@@ -208,7 +221,7 @@ def _is_about_time(sheet: Sheet, clause: Clause) -> bool:
         return True
     left, right = sheet.term(clause.first - 1), sheet[clause.last + 1]
     is_stated = clause.is_linked_by("link:is", "compare") or not clause.links
-    if left is not None and sheet.schema.is_numeric(left) and not sheet.schema.is_time(left):
+    if left is not None and sheet.schema.is_numeric(left) and is_per_row(left) and not sheet.schema.is_time(left):
         is_marked = sheet.is_word(clause.first - 2, "link:with", "link:has")
         if (is_stated and clause.links) or (is_marked and not clause.is_linked_by("link:in")):
             return False
@@ -253,7 +266,11 @@ def _numeric_subject(sheet: Sheet, clause: Clause, number: Number) -> Term | Non
     schema = sheet.schema
     left, right = sheet.term(clause.first - 1), sheet[clause.last + 1]
     is_compared = bool(clause.operator or clause.ranged)
-    fits_left = left is not None and schema.is_numeric(left)
+    if number.unit == "count":
+        return COUNT
+    fits_left = left is not None and schema.is_numeric(left) and _is_subject(sheet, clause, left)
+    if number.unit == "code" and not fits_left:
+        return _holder(sheet, range(int(number.value) - 99, int(number.value) + 1))
     is_stated = clause.is_linked_by("link:is") or sheet.is_word(clause.first - 2, "link:with", "link:has")
     if not (fits_left and (is_stated or not clause.links and schema.is_identifier(left or right))):  # type: ignore[arg-type]
         if isinstance(right, Thing) and schema.is_numeric(right.term) and not right.role:
@@ -275,25 +292,31 @@ def _numeric_subject(sheet: Sheet, clause: Clause, number: Number) -> Term | Non
     if concept and (column := schema.about(concept, sheet.tables)):
         if left == column:
             _take_left(sheet, clause)
-        if concept != "money" or not _measures(sheet):
+        if concept != "money" or all(map(_is_tally, _measures(sheet))):
             return column
     if not is_compared:
-        return _holder(sheet, number)
+        return _holder(sheet, [number.value]) if number.value >= 100 else None
     if isinstance(sheet[clause.first - 1], Filter) or sheet.is_word(clause.first - 1, "link:and", "link:or"):
         if sheet.tested:
             return sheet.tested[-1]
-    if sheet.is_word(clause.last + 1, "operator:*"):
-        clause.last += 1
-        return counted(sheet, Word(number.start, number.end)).term
     sheet.cost += weights.GUESS
     measures = _measures(sheet)
     if not measures and sheet.question.previous:
         measures = list(sheet.question.previous.measures)
-    if measures and not (isinstance(measures[0], Aggregate) and measures[0].of is None and not sheet.question.previous):
+    if measures and not (_is_tally(measures[0]) and _measures(sheet)):
         return measures[0]
     # "Passengers over 60".
     is_person = isinstance(sheet[clause.first - 1], Entity | Thing) or sheet[clause.first - 1].has("noun")
     return schema.about("age", sheet.tables) if is_person and number.value < 120 else None
+
+
+def _is_subject(sheet: Sheet, clause: Clause, term: Term) -> bool:
+    """No id is tested in "customers over 60", and no count in "number of orders over 100"."""
+    if sheet.schema.is_identifier(term):
+        return sheet.says_column(sheet[clause.first - 1]) or not (clause.ranged or clause.links)
+    if _is_tally(term):
+        return clause.is_linked_by("link:is") or sheet.is_word(clause.first - 2, "link:with", "link:has")
+    return True
 
 
 def _measures(sheet: Sheet) -> list[Term]:
@@ -301,12 +324,12 @@ def _measures(sheet: Sheet) -> list[Term]:
     return [term for term in terms if sheet.schema.is_measure(term)]
 
 
-def _holder(sheet: Sheet, number: Number) -> ColumnRef | None:
+def _holder(sheet: Sheet, codes: Collection[float]) -> ColumnRef | None:
     """The one column of codes that holds a bare number: "404 responses"."""
     schema = sheet.schema
     columns = [ref for ref in schema.columns(sheet.tables[0])[:50] if schema.is_discrete(ref)]
-    holders = [ref for ref in columns if number.value in schema.profile(ref).values]
-    return holders[0] if len(holders) == 1 and number.value >= 100 else None
+    holders = [ref for ref in columns if any(v in codes for v in schema.profile(ref).values)]
+    return holders[0] if len(holders) == 1 else None
 
 
 def _against_term(sheet: Sheet, clause: Clause, operand: Mention) -> Condition | None:
@@ -314,9 +337,9 @@ def _against_term(sheet: Sheet, clause: Clause, operand: Mention) -> Condition |
     schema = sheet.schema
     other = operand.term if isinstance(operand, Thing) else None
     subject = sheet.term(clause.first - 1)
-    if clause.about not in ("", "date"):
+    if clause.about not in ("", "date") and subject != schema.about(clause.about, sheet.tables):
         subject = schema.about(clause.about, sheet.tables)
-    elif subject is not None and (schema.is_measure(subject) or schema.is_temporal(subject)):
+    elif subject is not None and (schema.is_measure(subject) or schema.is_temporal(subject)) and not _is_count(subject, other):
         if not isinstance(other, Aggregate) or other.of == subject or not is_per_row(subject):
             _take_left(sheet, clause)
     else:
@@ -346,3 +369,12 @@ def _negate(sheet: Sheet, condition: Condition, clause: Clause) -> Condition:
     if clause.is_linked_by("not:remove"):
         sheet.removed.append(Filter(0, 0, condition))
     return Not(negated=condition)
+
+
+def _is_count(subject: Term, other: Term | None) -> bool:
+    """In "the number of staff with above average pay", the count is not what is compared."""
+    return _is_tally(subject) and isinstance(other, Aggregate)
+
+
+def _is_tally(term: Term | None) -> bool:
+    return isinstance(term, Aggregate) and "count" in term.function

@@ -3,8 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from nl2viz_widget.language.question.assemble import equality
-from nl2viz_widget.language.question.comparisons import one_of
+from nl2viz_widget.language.question.comparisons import equality, one_of
 from nl2viz_widget.language.question.mentions import Filter, Role, Thing, Word
 from nl2viz_widget.language.question.shape import POINT_KINDS, ROW_KINDS
 from nl2viz_widget.language.question.sheet import Sheet, Sorting
@@ -77,6 +76,8 @@ def _stands_alone(sheet: Sheet, previous: Reading | None) -> bool:
     has_groups = bool(dimensions or any(entity.role for entity in sheet.entities))
     has_subject = any(not entity.role for entity in sheet.entities) or "counted" in sheet.cues
     is_addition = "also" in sheet.cues and not has_subject
+    if not measures and dimensions and all(d.role in ("series", "facet") for d in dimensions):
+        return False
     if (measures or has_subject) and has_groups:
         return not is_addition and not ("instead" in sheet.cues and dimensions and not any(d.role for d in dimensions))
     if sheet.cues & {"also", "instead", "only"}:
@@ -165,9 +166,9 @@ def _measures(sheet: Sheet, previous: Reading) -> list[Thing]:
     said = _said(sheet)[1]
     old = []
     for term in previous.measures:
-        windows = []
+        windows: dict[str, int | str] = {}
         while isinstance(term, Window):
-            windows.append((str(term.window), term.periods))
+            windows = {term.window: term.periods, **windows}
             term = term.of
         if not sheet.windows and not any(item.has("window", "share") for item in sheet.removed):
             sheet.windows = windows

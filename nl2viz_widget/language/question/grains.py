@@ -16,16 +16,13 @@ from nl2viz_widget.query.walk import find
 # The coarsest grain that still gives a line a dozen points or more.
 _GRAIN_OF_SPAN: tuple[tuple[int, Grain], ...] = ((3, "hour"), (180, "day"), (3660, "month"))
 _DAYS_TO_FOLD_HOURS = 3
+_ROWS_TO_FILL_A_BIN = 3
 
 
 def read_grains(sheet: Sheet) -> None:
     for at in range(len(sheet.items) - 1, -1, -1):
         word = sheet[at]
-        if sheet.is_word(at, "window") and len(parts := word.meaning("window").split()) > 1:
-            # "Month over month" names its grain, unless another word does.
-            if not any(item.has("grain", "every") or _is_time(sheet, item) for item in sheet.items):
-                sheet.things += _bucketed(sheet, word, parts[1], at, "group")
-        elif isinstance(sheet[at - 1], Number) or not isinstance(word, Word):
+        if isinstance(sheet[at - 1], Number) or not isinstance(word, Word):
             continue
         elif word.has("every") and not (word.has("grain") and sheet.is_word(at - 1, "by")):
             grain = word.meaning("every")
@@ -52,7 +49,18 @@ def _read_grain(sheet: Sheet, at: int, word: Word) -> None:
         if isinstance(term, Bucket) and grain == "hour" and not sheet.is_word(at - 1, "by:each"):
             if sheet.schema.span(term.of) > dt.timedelta(_DAYS_TO_FOLD_HOURS):
                 found[0] = replace(found[0], term=term.but(grain="hour_of_day"))
+        if isinstance(term, Bucket) and grain == "month" and _folds_months(sheet, term.of):
+            found[0] = replace(found[0], term=term.but(grain="month_of_year"))
         sheet.items[at] = found[0]
+
+
+def _folds_months(sheet: Sheet, column: ColumnRef) -> bool:
+    """Bins are meant to fill. Dates that are too sparse to fill a line of months share twelve."""
+    if not any(item.has("bin") for item in sheet.items):
+        return False
+    profile = sheet.schema.profile(column)
+    is_one_year = profile.low is not None and profile.low.year == profile.high.year
+    return is_one_year or profile.rows < _ROWS_TO_FILL_A_BIN * sheet.schema.span(column).days / 30
 
 
 def _names_time(sheet: Sheet, but: int) -> bool:

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 
-from nl2viz_widget.language.question.spelling import find, near_spellings, root, singular
+from nl2viz_widget.language.question.spelling import find, near_spellings, root, rules, singular
 from nl2viz_widget.language.tokens import tokenize, words
 from nl2viz_widget.language.vocabulary import lexicon
 
@@ -58,6 +58,13 @@ class Message:
     def kinds(self, start: int, end: int) -> set[str]:
         return set(self.senses.get((start, end), ()))
 
+    def ends_with(self, at: int, kind: str, meaning: str = "") -> bool:
+        """A phrase of this kind ends just before this token."""
+        return any(
+            end == at and kind in senses and meaning in ("", *senses[kind])
+            for (_, end), senses in self.senses.items()
+        )
+
     def is_grammar(self, at: int) -> bool:
         kinds = self.kinds(at, at + 1)
         return self.tokens[at].kind == "mark" or bool(kinds & _GRAMMAR and "verb" not in kinds)
@@ -110,7 +117,11 @@ class Message:
         token = self.tokens[at]
         if token.kind != "word" or len(token.text) < 5 or self.is_known(at):
             return []
-        return near_spellings(token.text, _single_words())
+        verbs = near_spellings(root(token.text), list(_verbs())) if self.is_participle(at) else []
+        return near_spellings(token.text, _single_words(), most_slips=1) + [_verbs()[stem] for stem in verbs]
+
+    def is_participle(self, at: int) -> bool:
+        return self.tokens[at].text.endswith(tuple(rules("participles")))
 
 
 def senses_of(word: str) -> Senses:
@@ -127,8 +138,8 @@ def _words_of(kind: str, meaning: str | None = None) -> set[str]:
 
 
 @cache
-def _verbs() -> set[str]:
-    return {root(verb) for verb in _words_of("verb")}
+def _verbs() -> dict[str, str]:
+    return {root(verb): verb for verb in sorted(_words_of("verb"))}
 
 
 @cache

@@ -19,15 +19,29 @@ def read_numbers(sheet: Sheet) -> None:
         item = sheet[at]
         counts = sheet.is_word(at - 1, "compare", "top", "recent", "link:between")
         if isinstance(item, Word) and item.has("number") and (counts or not item.has("filler")):
-            sheet.items[at] = item = Number(item.start, item.end, int(item.meaning("number")))
-        if isinstance(item, Number):
+            sheet.items[at] = item = Number(item.start, item.end, int(item.meaning("number")), item.meaning("unit"))
+        if isinstance(item, Number) and not _read_range(sheet, at, item):
             at = _read_number(sheet, at, item)
         at += 1
 
 
+def _read_range(sheet: Sheet, at: int, number: Number) -> bool:
+    """Spell out "30s" as "30 to 39", and "5xx" as "500 to 599"."""
+    if not sheet.is_word(at + 1, "range"):
+        return False
+    width = int(sheet[at + 1].meaning("range"))
+    low = number.value * width if number.value < 10 else number.value
+    if low % width or (width == 10 and sheet.is_word(at - 1, "compare")):
+        return False
+    span, unit = (number.start, number.end), "age" if low < 100 else "code" if width == 100 else ""
+    joiner = Word(number.end, sheet[at + 1].end, senses={"link": ("to",)})
+    sheet.put(at, at + 1, Number(*span, low, unit), joiner, Number(*span, low + width - 1, unit))
+    return True
+
+
 def _read_number(sheet: Sheet, at: int, number: Number) -> int:
     first = last = at
-    value, unit = number.value, ""
+    value, unit = number.value, number.unit
     if sheet.is_word(last + 1, "scale"):
         last += 1
         value *= int(sheet[last].meaning("scale"))

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from nl2viz_widget.language.question.assemble import assemble
-from nl2viz_widget.language.question.compounds import read_compounds
+from nl2viz_widget.language.question.compounds import read_compounds, read_contrasts, read_verbs
 from nl2viz_widget.language.question.conditions import read_conditions
 from nl2viz_widget.language.question.followup import follow
 from nl2viz_widget.language.question.grains import read_grains
@@ -23,10 +23,10 @@ from nl2viz_widget.language.question.terms import (
     read_abouts,
     read_aggregates,
     read_arithmetic,
-    read_windows,
 )
 from nl2viz_widget.language.question.tidy import drop_filler, front_postpositions, take_styles
 from nl2viz_widget.language.question.unknowns import excuse_unknowns
+from nl2viz_widget.language.question.windows import read_windows
 
 PASSES = (
     take_styles,
@@ -36,6 +36,8 @@ PASSES = (
     read_periods,
     front_postpositions,
     read_abouts,
+    read_verbs,
+    read_contrasts,
     read_compounds,
     read_windows,
     read_grains,

@@ -5,7 +5,7 @@
 
 from dataclasses import replace
 
-from nl2viz_widget.language.question.comparisons import any_of, compare
+from nl2viz_widget.language.question.comparisons import all_of, any_of, compare
 from nl2viz_widget.language.question.mentions import Entity, Filter, Mention, Thing, Word
 from nl2viz_widget.language.question.sheet import Sheet
 from nl2viz_widget.language.question.terms import COUNT
@@ -19,13 +19,13 @@ from nl2viz_widget.query.reading import (
     Not,
     Related,
 )
-from nl2viz_widget.query.walk import is_per_row, tables_of
+from nl2viz_widget.query.walk import find, is_per_row, tables_of
 
 _BEFORE_PREDICATE = ("link:is", "link:has", "link:does", "link:with", "link:in", "link:to", "verb", "by:group")
 
 
 def read_predicates(sheet: Sheet) -> None:
-    for read in (_missing, _sign, _flag):
+    for read in (_missing, _sign, _flag, _presence):
         for at in range(len(sheet.items) - 1, -1, -1):
             if at < len(sheet.items):
                 read(sheet, at)
@@ -86,11 +86,29 @@ def _flag(sheet: Sheet, at: int) -> None:
         _put(sheet, at, at, compare(item.term, "=", yes))
 
 
+def _presence(sheet: Sheet, at: int) -> None:
+    """In "orders with a coupon", some have none."""
+    column = sheet.term(at)
+    if not isinstance(column, ColumnRef) or not sheet.is_word(at - 1, "link:with", "link:has", "verb"):
+        return
+    owner = sheet[sheet.skip(at - 1, -1, "link", "verb")]
+    counts = isinstance(owner, Thing) and isinstance(owner.term, Aggregate) and owner.term.of is None
+    is_owned = isinstance(owner, Entity) or owner.has("noun:row") or counts
+    if is_owned and sheet[at + 1].has("by", "stop") and sheet.schema.profile(column).nulls:
+        _put(sheet, at, at, Not(negated=Missing(missing=column)))
+
+
 def read_negations(sheet: Sheet) -> None:
     for at in range(len(sheet.items) - 1, -1, -1):
         if not sheet.is_word(at, "not"):
             continue
         after = sheet.skip(at + 1, 1, *_BEFORE_PREDICATE, "link:that", "noun")
+        if isinstance(entity := sheet[after], Entity) and sheet.is_word(after + 1, "link:with", "link:that"):
+            # "Ignore the films whose director is missing" negates the condition.
+            later = sheet.skip(after + 1, 1, *_BEFORE_PREDICATE, "link:that")
+            if isinstance(sheet[later], Filter) and sheet[at].has("not:remove", "not:except"):
+                sheet.entities.append(entity)
+                after = later
         item = sheet[after]
         if sheet[at].has("not:remove") or (sheet.question.previous and _is_shown(sheet, item)):
             if isinstance(item, Thing) or item.has("part", "top"):
@@ -103,8 +121,8 @@ def read_negations(sheet: Sheet) -> None:
         if isinstance(item, Filter) and not _is_partner(sheet, at, sheet[after + 1]):
             if sheet.is_word(after + 1, "part"):
                 del sheet.items[after + 1]
+            sheet.removed += [item] * sheet[at].has("not:remove")
             sheet.put(at, after, replace(item, condition=_opposite(item.condition)))
-            sheet.removed += [item] * sheet[at - 1].has("not:remove")
         elif isinstance(item, Filter | Entity):
             _no_partner(sheet, at, after + isinstance(item, Filter))
         elif isinstance(item, Thing) and is_per_row(item.term):
@@ -129,7 +147,8 @@ def _is_partner(sheet: Sheet, at: int, item: Mention) -> bool:
 def _no_partner(sheet: Sheet, at: int, last: int) -> None:
     """ "With no orders in 2024": the conditions on the partner go with it."""
     entity = sheet[last]
-    if not isinstance(entity, Entity) or entity.table == sheet.tables[0]:
+    owner = sheet[sheet.skip(last + 1, 1, "link:owner")]
+    if not isinstance(entity, Entity) or (entity.table == sheet.tables[0] and not isinstance(owner, Entity)):
         return
     while isinstance(later := sheet[sheet.skip(last + 1, 1, "link", "verb")], Filter):
         if tables_of(later.condition) != [entity.table]:
@@ -147,7 +166,14 @@ def read_alternatives(sheet: Sheet) -> None:
             one, other = sheet[before], sheet[after]
             if isinstance(one, Filter) and isinstance(other, Filter):
                 rest = other.condition.any_of if isinstance(other.condition, AnyOf) else [other.condition]
-                _put(sheet, before, after, any_of([one.condition, *rest]))
+                both = [one.condition]
+                # "And" binds tighter, unless both alternatives are about one column.
+                while find(ColumnRef, one.condition) != find(ColumnRef, other.condition):
+                    earlier = sheet.skip(before - 1, -1, "link:with", "link:that", "link:has")
+                    if not sheet.is_word(earlier, "link:and") or not isinstance(part := sheet[earlier - 1], Filter):
+                        break
+                    before, both = earlier - 1, [part.condition, *both]
+                _put(sheet, before, after, any_of([all_of(both), *rest]))
             elif any(isinstance(item, Filter) for item in sheet.items):
                 sheet.doubt("unplaced", sheet[at])
 
@@ -170,7 +196,7 @@ def read_shares(sheet: Sheet) -> None:
                 sheet.items[sheet.items.index(other)] = Word(other.start, other.end, senses={"filler": ("any",)})
                 break
         share = Arithmetic(operator="/", left=whole.but(only=part.condition), right=whole)
-        sheet.windows = [window for window in sheet.windows if window[0] != "share"]
+        sheet.windows.pop("share", None)
         sheet.items[at] = Thing(word.start, word.end, share)
         sheet.items[sheet.items.index(part)] = Word(part.start, part.end, senses={"link": ("of",)})
 
@@ -193,6 +219,4 @@ def _part(sheet: Sheet, at: int) -> int | None:
 
 
 def _is_dated(sheet: Sheet, item: Mention) -> bool:
-    from nl2viz_widget.query.walk import find
-
     return isinstance(item, Filter) and any(map(sheet.schema.is_time, find(ColumnRef, item.condition)))

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from nl2viz_widget.language.question import weights
 from nl2viz_widget.language.question.mentions import Entity, Mention, Number, Thing, Value, Word
 from nl2viz_widget.language.question.numbers import is_year
 from nl2viz_widget.language.question.sheet import Sheet, Sorting
@@ -19,12 +20,14 @@ def selects(sheet: Sheet, at: int) -> bool:
     if isinstance(sheet.term(after), Aggregate) or _is_count(sheet[at + 1]):
         return True
     if _is_measured(sheet, after):
-        before = sheet.skip(at - 1, -1, *_LEADS_TO_IT)
+        if sheet.is_word(at - 1, "link:owner"):
+            return False
+        before = sheet.skip(at - 1, -1, *_LEADS_TO_IT, "link:in")
         asks = any(item.has("ask") for item in sheet.items[:at]) and _is_noun(sheet[before])
         is_picked = before < at - 1 and any(map(_is_noun, sheet.items[: before + 1]))
         return (asks or is_picked) and not sheet[before].has("stop", "link:and")
     owned = sheet.skip(at + 1, 1, "link:owner")
-    if _is_noun(sheet[owned]) or _is_count(sheet[owned]) or isinstance(sheet[owned], Value):
+    if _is_noun(sheet[owned]) or _is_count(sheet[owned]) or isinstance(sheet[owned], Value) or sheet[owned].has("top"):
         return not (about and sheet.is_word(at - 1, "link:owner"))
     return sheet.is_word(at - 1, "link:is") or any(item.has("ask") for item in sheet.items[:at])
 
@@ -89,6 +92,8 @@ def _key(sheet: Sheet, at: int, about: str) -> Term | None:
     after = sheet.skip(at + 1, 1, "link:of")
     before = sheet.skip(at - 1, -1, "link:is")
     word = sheet[at]
+    if sheet.is_word(at - 1, "link:in", "link:with", "link:has") and (time := sheet.term(after)) and sheet.schema.is_time(time):
+        return time
     if about == "frequency":
         sheet.things.append(Thing(word.start, word.end, COUNT))
         return COUNT
@@ -101,7 +106,7 @@ def _key(sheet: Sheet, at: int, about: str) -> Term | None:
             after += 1
         follows = sheet.is_word(at + 1, "link:owner") or (before < at - 1 and _is_noun(sheet[before]))
         place = before if follows else after
-        if not _is_noun(sheet[place]):
+        if not _is_noun(sheet[place]) or sheet[place] is word:
             sheet.things.append(Thing(word.start, word.end, COUNT))
             return COUNT
         tally = sheet.items[place] = counted(sheet, sheet[place])
@@ -113,6 +118,8 @@ def _key(sheet: Sheet, at: int, about: str) -> Term | None:
         else:
             sheet.tested.append(column)
         return column
+    # "The lowest rating" is likelier to be about a column than about a table of ratings.
+    sheet.cost += weights.ODD_TYPE * isinstance(sheet[after], Entity)
     return None
 
 
@@ -144,7 +151,7 @@ def _is_count(item: Mention) -> bool:
 
 
 def _is_noun(item: Mention) -> bool:
-    return isinstance(item, Thing | Entity) or item.has("noun")
+    return isinstance(item, Thing | Entity) or (isinstance(item, Word) and item.has("noun"))
 
 
 def _is_amount(sheet: Sheet, at: int) -> bool:
@@ -159,5 +166,6 @@ def _is_measured(sheet: Sheet, at: int) -> bool:
     term = sheet.term(at)
     if term is None:
         return False
-    is_dated = sheet.schema.is_time(term) and not sheet[at].has("grain:month", "grain:day")
-    return sheet.schema.is_measure(term) or (is_dated and sheet[at - 1].meaning("extreme").endswith("date"))
+    is_dated = sheet.schema.is_time(term) and sheet[at - 1].meaning("extreme").endswith("date")
+    is_numbered = sheet.schema.is_numeric(term) and sheet.says_column(sheet[at]) and not sheet.schema.is_time(term)
+    return sheet.schema.is_measure(term) or is_dated or is_numbered

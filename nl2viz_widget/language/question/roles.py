@@ -4,6 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from nl2viz_widget.language.question import weights
+from nl2viz_widget.language.question.comparisons import equality
 from nl2viz_widget.language.question.mentions import (
     Entity,
     Filter,
@@ -13,15 +14,16 @@ from nl2viz_widget.language.question.mentions import (
     Word,
 )
 from nl2viz_widget.language.question.sheet import Sheet
+from nl2viz_widget.language.question.spelling import traits
 from nl2viz_widget.language.question.terms import COUNT
-from nl2viz_widget.query.reading import Aggregate
+from nl2viz_widget.query.reading import Aggregate, Condition
 from nl2viz_widget.query.walk import is_per_row
 
 _STRENGTH = ("", "weak", "group", "each", "series", "facet", "size")
 # Unused, these words would change the answer.
 _WEIGHTY = (
     "compare", "not", "missing", "extreme", "top", "operator", "combine", "sign", "rate", "truth",
-    "recent", "recent_after", "aggregate", "grain", "compare_after", "not_after", "number", "part",
+    "recent", "recent_after", "window", "every", "aggregate", "grain", "compare_after", "not_after", "number", "part",
 )  # fmt: skip
 _HARMLESS = ("filler", "cue", "link", "by", "noun", "verb", "stop", "side", "about", "unit")
 
@@ -61,18 +63,22 @@ def _read_axis(sheet: Sheet, at: int) -> None:
 
 def _read_grouping(sheet: Sheet, at: int) -> None:
     role, place = "", at
-    while sheet.is_word(place, "by", "link:them", "link:in", "distinct") or (
-        sheet.is_word(place, "noun") and sheet.is_word(place + 1, "by:group")
-    ):
+    while sheet.is_word(place, "by", "link:them", "link:in", "distinct"):
         roles = [role, *sheet[place].senses.get("by", ())]
         role, place = max(roles, key=_STRENGTH.index), place + 1
     if role == "group" and sheet.is_word(at - 1, "verb") and not sheet[at - 1].has("noun"):
         role = "weak"
+    if role == "group" and (verb := _earlier_marker(sheet, at)):
+        role = verb
     while isinstance(sheet[place], Filter):
         place += 1
+    if sheet.is_word(place + 1, "by:group") and _earlier_marker(sheet, place + 1):
+        return
     if sheet.is_word(place, "noun") and role != "weak" and not sheet[place].has("filler"):
         # "By customer", with no such column. A grouping named elsewhere may be what it means.
         sheet.items[place] = replace(sheet[place], senses={"grouping": ("any",)})
+    if sheet.is_word(place, "link:owner", "by_after"):
+        sheet.cost += weights.IDLE_WORD
     while _mark(sheet, place, role):
         after = sheet.skip(place + 1, 1, "link:and", "stop:comma")
         term = sheet.term(after)
@@ -84,6 +90,13 @@ def _read_grouping(sheet: Sheet, at: int) -> None:
         if joined[0].has("stop") and (at == 0 or sheet.is_word(at - 1, "stop")):
             break
         place = after
+
+
+def _earlier_marker(sheet: Sheet, at: int) -> str:
+    """The role in "colour the points by origin", whose "by" stands apart from its verb."""
+    verb = sheet[at - 2]
+    is_idle = isinstance(sheet[at - 1], Entity) or sheet.is_word(at - 1, "noun", "link:them")
+    return verb.meaning("by") if is_idle and verb.has("by:series", "by:facet") else ""
 
 
 def collect(sheet: Sheet) -> None:
@@ -99,13 +112,16 @@ def collect(sheet: Sheet) -> None:
             sheet.conditions.append(item.condition)
         elif item.has("selection"):
             sheet.cues.add("not selected" if item.has("selection:not") else "selected")
+        elif item.has("both") and any(len(equality(c)[1]) > 1 for c in _conditions(sheet)) and "listing" in sheet.cues:
+            # To have both is more than to have either, which is all that a list of values says.
+            sheet.doubt("unplaced", item)
         elif item.has("unsupported"):
             sheet.doubt("unsupported", item)
         elif item.has("aggregate", "grouping") and not item.has("filler"):
             loose.append(item)
         elif isinstance(item, Unknown):
             sheet.doubt("unknown", item)
-        elif not isinstance(item, Word) or (item.has(*_WEIGHTY) and not item.has(*_HARMLESS)):
+        elif item.has("compare:!=") or not isinstance(item, Word) or (item.has(*_WEIGHTY) and not item.has(*_HARMLESS)):
             if not any(doubt.mention is item for doubt in sheet.doubts):
                 sheet.doubt("unplaced", item)
         elif item.has("noun") and not item.has("filler", "verb"):
@@ -120,19 +136,30 @@ def collect(sheet: Sheet) -> None:
 
 def _is_context(sheet: Sheet, at: int, thing: Thing) -> bool:
     """In "the age of customers" and "customers who left", no bar per customer is asked for."""
-    if thing.role or sheet.schema.is_measure(thing.term) or sheet.schema.is_time(thing.term):
+    if sheet.schema.is_measure(thing.term) or sheet.schema.is_time(thing.term):
         return False
+    if thing.role == "weak" and sheet.is_word(at - 1, "by:each"):
+        return False
+    if thing.role:
+        return thing.role == "weak" and sheet.schema.is_identifier(thing.term) and not sheet.says_id(thing)
+    if sheet.is_word(at + 1, "link:to") and sheet.term(at + 2):
+        return False
+    if "generic" in traits(sheet.text(thing)) and "listing" in sheet.cues:
+        return False
+    is_had = sheet.is_word(at - 1, "link:has", "link:with") and not sheet.is_word(at - 2, "stop")
+    if is_had and sheet.is_word(at + 1, "link:from", "link:in", "link:of") or is_had and isinstance(sheet[at + 1], Filter):
+        return True
     before = at - 1
     while isinstance(sheet[before], Filter):
         before -= 1
     owner = sheet.term(before - 1) or (sheet.term(before) if before < at - 1 else None)
     is_owner = owner is not None and sheet.schema.is_measure(owner)
     is_said = sheet.is_word(before, "link:of", "link:in", "link:from") or before < at - 1
-    if is_said and (is_owner or before < at - 1):
+    if is_said and (is_owner or before < at - 1) and not sheet.is_word(at - 1, "by"):
         return not sheet.is_word(at + 1, "link:and") or sheet.term(at + 2) is None
     after = sheet.term(at + 1)
     names_rows = sheet.schema.is_identifier(thing.term) or sheet.schema.names_rows(thing.term)
-    is_unsaid = thing.cost > weights.NAME + weights.OMITS_UNIT + weights.JOINED
+    is_unsaid = not sheet.says_column(thing)
     return names_rows and (is_unsaid or (after is not None and sheet.schema.is_measure(after)))
 
 
@@ -169,6 +196,8 @@ def _attach(sheet: Sheet, word: Mention) -> None:
         is_echo = function == "sum" or any(term.function == function for term in named)
         if not is_echo:
             sheet.doubt("no measure", word)
+    elif sheet.tested and sheet.ranking and sheet.ranking.key == sheet.tested[0]:
+        sheet.ranking.key = sheet.tested[0] = Aggregate(function=function, of=sheet.tested[0])
     elif (previous := sheet.question.previous) and previous.measures:
         for measure in previous.measures:
             column = measure.of if isinstance(measure, Aggregate) else measure
@@ -188,3 +217,7 @@ def _only_quantity(sheet: Sheet) -> Any:
     columns = sheet.schema.columns(sheet.tables[0])
     found = [ref for ref in columns[:20] if sheet.schema.is_quantity(ref)]
     return found[0] if len(found) == 1 and len(columns) <= 20 else None
+
+
+def _conditions(sheet: Sheet) -> list[Condition]:
+    return [item.condition for item in sheet.items if isinstance(item, Filter)]

@@ -15,7 +15,7 @@ from nl2viz_widget.query.reading import ColumnRef, Condition, Reading, Term
 
 Trouble = Literal[
     "unknown", "unplaced", "unsupported", "no value", "no time", "no measure", "not numeric",
-    "unrelated", "too much", "nothing",
+    "unrelated", "too much", "nothing", "no groups", "no change",
 ]  # fmt: skip
 
 _EDGE = Word(0, 0, senses={"stop": ("sentence",)})
@@ -71,8 +71,8 @@ class Sheet:
     tested: list[Term] = field(default_factory=list)
     sorting: Sorting | None = None
     ranking: Sorting | None = None
-    # Windows that wait for the measure: its name, and its length.
-    windows: list[tuple[str, int]] = field(default_factory=list)
+    # Windows that wait for the measure: by name, a length or the period to look back over.
+    windows: dict[str, int | str] = field(default_factory=dict)
     # What a follow-up takes away.
     removed: list[Mention] = field(default_factory=list)
     hidden: list[Term] = field(default_factory=list)
@@ -87,6 +87,11 @@ class Sheet:
         self.mentions: Sequence[Mention] = tuple(self.items)
         named = [table for item in self.items if (table := table_of(item))]
         self.tables = list(dict.fromkeys(named or [self.home]))
+
+    @property
+    def chart_kind(self) -> str | None:
+        """The type that was named, now or earlier in the same line of questions."""
+        return self.kind or (self.question.kind if self.follows else None)
 
     def __getitem__(self, at: int) -> Mention:
         """Past either end stands a full stop."""
@@ -123,6 +128,11 @@ class Sheet:
     def says_id(self, mention: Mention) -> bool:
         """The user asked for `customer_id` by that name, and not as "customers"."""
         return mention.end > 0 and "identifier" in traits(self.text(mention))
+
+    def says_column(self, mention: Mention) -> bool:
+        """The words name the column ("customer name"), and not just its subject ("customers")."""
+        is_whole = mention.cost <= weights.NAME + weights.OMITS_UNIT + weights.JOINED
+        return is_whole or "generic" in traits(self.text(mention))
 
     def doubt(
         self, trouble: Trouble, mention: Mention | None = None, column: ColumnRef | None = None

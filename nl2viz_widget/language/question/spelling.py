@@ -38,8 +38,7 @@ def root(word: str) -> str:
     word = singular(word)
     for ending in rules("derivations"):
         if word.endswith(ending) and len(word) - len(ending) >= 3:
-            word = word.removesuffix(ending)
-            break
+            return root(word.removesuffix(ending))
     return word[:-1] if len(word) > 3 and word[-1] == word[-2] else word
 
 
@@ -80,11 +79,11 @@ def has_trait(word: str, trait: str) -> bool:
     return trait in phrases("trait").get((word,), ())
 
 
-def near_spellings(word: str, known: Sequence[str]) -> list[str]:
+def near_spellings(word: str, known: Sequence[str], most_slips: int = 2) -> list[str]:
     """The known words of which this one may be a slip of the fingers."""
     if len(word) < 3 or not word.isascii():
         return []
-    slips = 2 if len(word) >= 9 else 1
+    slips = most_slips if len(word) >= 9 else 1
     found = process.extract(word, known, scorer=OSA.distance, score_cutoff=slips, limit=5)
     return [
         other

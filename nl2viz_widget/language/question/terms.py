@@ -18,6 +18,7 @@ from nl2viz_widget.language.question.mentions import (
 from nl2viz_widget.language.question.ranking import selects
 from nl2viz_widget.language.question.schema import Schema
 from nl2viz_widget.language.question.sheet import Sheet
+from nl2viz_widget.language.question.spelling import split_name
 from nl2viz_widget.query.reading import Aggregate, Arithmetic, Bucket, ColumnRef, Constant, Term
 from nl2viz_widget.query.walk import is_per_row
 
@@ -47,6 +48,9 @@ def counted(sheet: Sheet, item: Mention, distinct: bool = False) -> Thing:
     if schema.is_quantity(item.term) and not distinct:
         return replace(item, tallied=True)
     if isinstance(item.term, ColumnRef) and not distinct:
+        # "The number of mailshots", in a table of mailshots.
+        if set(split_name(sheet.text(item))) <= set(split_name(item.term.table)):
+            return replace(item, term=COUNT.but(rows_of=item.term.table))
         if (yes := schema.yes(item.term)) and yes.value is not True and schema.is_numeric(item.term):
             return replace(item, term=Aggregate(function="sum", of=item.term))
         is_unique = schema.is_identifier(item.term) and schema.uniqueness(item.term) == 1
@@ -57,6 +61,12 @@ def counted(sheet: Sheet, item: Mention, distinct: bool = False) -> Thing:
 
 def read_abouts(sheet: Sheet) -> None:
     """In "have cars got lighter?" the adjective names the column."""
+    comparatives = [at for at in range(len(sheet.items)) if sheet.is_word(at, "about:any")]
+    if len(comparatives) == 2 and all(map(sheet.term, (at + 1 for at in comparatives))):
+        # "Does higher price mean lower demand?"
+        sheet.cues.add("relation")
+        first, second = comparatives
+        sheet.items[first + 2 : second] = [m for m in sheet.items[first + 2 : second] if not m.has("verb")]
     for at, word in enumerate(sheet.items):
         if isinstance(word, Word) and word.has("about") and not word.has("about:any"):
             if column := sheet.schema.about(word.meaning("about"), sheet.tables):
@@ -86,6 +96,8 @@ def read_arithmetic(sheet: Sheet) -> None:
 
 def _combine(sheet: Sheet, left: int, right: int, operator: Any) -> bool:
     terms = [_operand(sheet, at) for at in (left, right)]
+    if sheet.is_word(left + 1, "by:each"):
+        terms[1] = _unit(sheet, terms[0], right)
     if terms[0] is None or terms[1] is None or isinstance(terms[0], Constant):
         return False
     schema, one, other = sheet.schema, terms[0], terms[1]
@@ -97,6 +109,18 @@ def _combine(sheet: Sheet, left: int, right: int, operator: Any) -> bool:
     term = Arithmetic(operator=operator, left=one, right=other)
     sheet.put(left, right, Thing(*sheet.span(left, right), term))
     return True
+
+
+def _unit(sheet: Sheet, amount: Term | None, at: int) -> Term | None:
+    """The divisor of "cost per click" and "revenue per order by month". Mostly, "per" groups."""
+    schema, term = sheet.schema, sheet.term(at)
+    if amount is None or not schema.is_additive(amount) or not schema.is_quantity(amount):
+        return None
+    if term is not None and schema.is_quantity(term):
+        return term if schema.is_additive(term) else None
+    is_unit = isinstance(sheet[at], Entity) or (term is not None and schema.is_identifier(term))
+    is_grouped = any(item.has("by:group") for item in sheet.items)
+    return counted(sheet, sheet[at]).term if is_unit and is_grouped else None
 
 
 def _operand(sheet: Sheet, at: int) -> Term | None:
@@ -122,8 +146,9 @@ def read_aggregates(sheet: Sheet) -> None:
 
 def _read_aggregate(sheet: Sheet, at: int, function: Any) -> None:
     word = sheet[at]
-    fraction = None
-    if function == "percentile":
+    function, _, rank = function.partition(" ")
+    fraction = int(rank) / 100 if rank else None
+    if function == "percentile" and not rank:
         place = at - 1 if isinstance(sheet[at - 1], Number) else at + 1
         number = sheet[place]
         if not isinstance(number, Number) or not 0 < number.value < 100:
@@ -140,9 +165,12 @@ def _read_aggregate(sheet: Sheet, at: int, function: Any) -> None:
     between = sheet.items[min(at, operand) + 1 : max(at, operand)]
     distinct = any(item.has("distinct") for item in between) or sheet.is_word(at - 1, "distinct")
     item = sheet[operand]
+    if word.has("aggregate:sum") and isinstance(item, Thing) and sheet.schema.is_quantity(item.term):
+        function = "sum"
     if function in ("count", "count_distinct") or not isinstance(item, Thing):
         thing = counted(sheet, item, distinct or function == "count_distinct")
         if function not in ("count", "count_distinct", "sum"):
+            sheet.cost += weights.ODD_TYPE
             thing = replace(thing, term=Aggregate(function=function, of=thing.term, fraction=fraction))
     else:
         thing = _aggregated(sheet, item, function, fraction, between)
@@ -168,6 +196,8 @@ def _operand_after(sheet: Sheet, at: int, function: str) -> int | None:
     if isinstance(item, Thing):
         # In "revenue total region", a total of regions would make no sense.
         fits = function in ("count", "count_distinct") or _takes(sheet, item, function)
+        if function == "mean" and sheet.is_word(at, "verb") and not fits:
+            return None
         return after if fits or _operand_before(sheet, at, function) is None else None
     is_noun = isinstance(item, Entity) or sheet.is_word(after, "noun:row")
     if function in ("count", "count_distinct") and (is_noun or sheet.is_word(after, "noun")):
@@ -179,7 +209,7 @@ def _modifies(sheet: Sheet, at: int) -> bool:
     item, after = sheet[at], sheet[at + 1]
     if isinstance(item, Value | Period | Filter | Number | Unknown):
         return True
-    if sheet.is_word(at, "distinct", "not", "missing", "sign") and not item.has("by:each"):
+    if sheet.is_word(at, "distinct", "not", "missing", "sign"):
         return True
     if not isinstance(item, Thing) or not (isinstance(after, Thing | Entity) or after.has("noun")):
         return False
@@ -190,11 +220,17 @@ def _modifies(sheet: Sheet, at: int) -> bool:
 def _operand_before(sheet: Sheet, at: int, function: str) -> int | None:
     before = sheet.skip(at - 1, -1, "link:owner")
     item = sheet[before]
-    if sheet.text(sheet[at]).count(" ") or sheet.is_word(before - 1, "by:each"):
+    is_grouping = sheet.is_word(before - 1, "by:each" if before == at - 1 else "by")
+    if sheet.text(sheet[at]).count(" ") or (is_grouping and not _is_amount(sheet, before)):
         return None
     if function == "count":
         return before if isinstance(item, Thing | Entity) or sheet.is_word(before, "noun") else None
     return before if isinstance(item, Thing) and _takes(sheet, item, function) else None
+
+
+def _is_amount(sheet: Sheet, at: int) -> bool:
+    term = sheet.term(at)
+    return term is not None and sheet.schema.is_measure(term) and not sheet.schema.is_discrete(term)
 
 
 def _takes(sheet: Sheet, thing: Thing, function: str) -> bool:
@@ -209,6 +245,8 @@ def _aggregated(
 ) -> Thing:
     schema, term = sheet.schema, thing.term
     if isinstance(term, Aggregate) and function in ("sum", term.function):
+        return thing
+    if isinstance(term, Arithmetic) and not is_per_row(term) and function in ("sum", "mean"):
         return thing
     is_named = schema.is_identifier(term) and not sheet.says_id(thing) and sheet.is_plural(thing)
     if not _takes(sheet, thing, function) or is_named:
@@ -247,7 +285,9 @@ def _read_alone(sheet: Sheet, at: int, function: Any, fraction: float | None) ->
     after = sheet.skip(at + 1, 1, *_SEPARATORS)
     shared = sheet.term(after)
     about = word.meaning("extreme").partition(" ")[2]
-    if function == "count":
+    if word.has("how_much") and any(_is_amount(sheet, place) for place in range(at)):
+        del sheet.items[at]
+    elif function == "count":
         sheet.items[at] = Thing(word.start, word.end, COUNT)
     elif about and (column := sheet.schema.about(about, sheet.tables)):
         sheet.items[at] = Thing(word.start, word.end, Aggregate(function=function, of=column))
@@ -261,31 +301,4 @@ def _read_alone(sheet: Sheet, at: int, function: Any, fraction: float | None) ->
         sheet.doubt("no measure", word)
 
 
-def read_windows(sheet: Sheet) -> None:
-    for at in range(len(sheet.items) - 1, -1, -1):
-        if not sheet.is_word(at, "window"):
-            continue
-        name = sheet[at].meaning("window").split()[0]
-        first, last, length = at, at, 0
-        if name == "moving_average":
-            first, last, length = _length(sheet, at)
-        if name == "share":
-            sheet.items[at] = replace(sheet[at], senses={"share": ("any",)})
-        else:
-            sheet.put(first, last)
-        sheet.cues.add("" if name == "share" else "trend")
-        if name not in dict(sheet.windows):
-            sheet.windows.insert(0, (name, length))
 
-
-def _length(sheet: Sheet, at: int) -> tuple[int, int, int]:
-    """ "7-day" before a moving average or "over 7 days" after it is its length and its grain."""
-    for place, number in enumerate(sheet.items):
-        unit = sheet.skip(place + 1, 1, "operator:-")
-        if isinstance(number, Number) and number.value in range(2, 1000) and sheet[unit].has("grain"):
-            grain = Word(number.start, sheet[unit].end, senses={"every": sheet[unit].senses["grain"]})
-            word = sheet[at]
-            sheet.put(place - sheet.is_word(place - 1, "by", "link:of"), unit, grain)
-            at = sheet.items.index(word)
-            return at, at, int(number.value)
-    return at, at, 0

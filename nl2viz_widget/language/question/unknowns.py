@@ -5,13 +5,18 @@ penguins") or ties two things together ("students advised by each professor").
 """
 
 from nl2viz_widget.core.text import tr
+from nl2viz_widget.language.question import weights
 from nl2viz_widget.language.question.mentions import Entity, Thing, Unknown, Value, Word
 from nl2viz_widget.language.question.sheet import Sheet
-from nl2viz_widget.language.question.spelling import rules
+from nl2viz_widget.language.question.spelling import traits
 
 
 def excuse_unknowns(sheet: Sheet) -> None:
     _join_neighbours(sheet)
+    for at, item in enumerate(sheet.items):
+        if isinstance(item, Word) and item.senses.keys() == {"verb"} and _is_adjective(sheet, at):
+            sheet.items[at] = Unknown(item.start, item.end)
+            sheet.cost += weights.UNKNOWN - item.cost
     for at, item in enumerate(sheet.items):
         if not isinstance(item, Unknown) or _is_proper(sheet, item):
             continue
@@ -46,9 +51,12 @@ def _names_rows(sheet: Sheet, at: int) -> bool:
     if sheet.is_word(before, "aggregate:count") or sheet.is_word(at + 1, "aggregate:count"):
         return True
     # "The mass of penguins", where the table has no name of its own to say otherwise.
-    owns = any(sheet.is_word(between, "link:of") for between in range(before, at))
-    is_lone = len(sheet.schema.tables) == 1 and not any(isinstance(i, Entity) for i in sheet.items)
-    modified = isinstance(sheet[at - 1], Value)
+    owns = any(sheet.is_word(between, "link:of", "cue:all") for between in range(before, at))
+    before -= sheet.is_word(before, "link:in")
+    is_named = len(sheet.schema.tables) == 1 and "nameless" not in traits(sheet.home)
+    is_lone = not (is_named or sheet.message.is_known(item.start) or any(isinstance(m, Entity) for m in sheet.items))
+    flag = sheet.term(at - 1)
+    modified = isinstance(sheet[at - 1], Value) or (flag is not None and sheet.schema.yes(flag) is not None)
     return sheet.is_plural(item) and (modified or (owns and is_lone and sheet.term(before) is not None))
 
 
@@ -59,13 +67,21 @@ def _ties_things(sheet: Sheet, at: int) -> bool:
     before = sheet.skip(at - 1, -1, "link:is", "link:that", "link:has", "link:does", "filler", "not")
     after = sheet.skip(at + 1, 1, "link", "by", "filler", "aggregate", "extreme", "compare")
     left, right = sheet[before], sheet[after]
-    if not isinstance(left, Thing | Entity | Value) and not left.has("noun"):
+    if not isinstance(left, Thing | Entity | Value) and not left.has("noun", "link:them", "by:each"):
         return False
     # "How many courses does each teacher offer?"
-    if any(sheet.is_word(earlier, "link:does") for earlier in range(before - 3, before)):
+    if any(sheet.is_word(earlier, "link:does") for earlier in range(before - 3, at)):
         return not isinstance(sheet[at + 1], Thing | Entity | Value)
-    is_verb = before < at - 1 or sheet.text(item).endswith(tuple(rules("participles")))
+    is_verb = before < at - 1 or sheet.message.is_participle(item.start)
     if not is_verb or after == at + 1 and not isinstance(right, Entity):
         return False
     spans_tables = isinstance(right, Entity) or (isinstance(left, Entity) and len(sheet.tables) > 1)
     return spans_tables or isinstance(right, Value)
+
+
+def _is_adjective(sheet: Sheet, at: int) -> bool:
+    """In "the number of open tickets", a harmless verb has become a condition."""
+    before = sheet.skip(at - 1, -1, "filler")
+    modifies = isinstance(sheet[at + 1], Thing | Entity) or sheet.is_word(at + 1, "noun:row")
+    is_led = before < 0 or sheet.is_word(before, "aggregate", "link:of", "link:in", "cue:only")
+    return modifies and is_led and sheet.message.tokens[sheet[at].start].kind == "word"

@@ -10,6 +10,7 @@ SURE_STYLE = 0.03
 UNSURE_STYLE = 0.2
 # A filler or a verb says less than any name or value that the same word may be.
 FILLER = 0.3
+FILLER_PHRASE = 0.15
 OPEN_WORD = 0.65
 UNKNOWN = 1.0
 
