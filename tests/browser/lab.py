@@ -24,10 +24,10 @@ BROWSER_FLAGS = [
 ]
 BROWSER_NAMES = ["chromium", "chromium-browser", "google-chrome", "google-chrome-stable"]
 PANEL = "window.jupyterapp?.shell.currentWidget"
-PATIENCE_MS = 90_000
+PATIENCE_MS = 60_000
 QUIET_SETTINGS = {"@jupyterlab/apputils-extension:notification": {"fetchNews": "false"}}
 
-expect.set_options(timeout=PATIENCE_MS // 3)
+expect.set_options(timeout=PATIENCE_MS // 2)
 
 
 def browser_on_path():
@@ -72,7 +72,7 @@ class Notebook:
 
     def wait_for(self, expression):
         """Until the expression is true in the kernel."""
-        deadline = time.monotonic() + PATIENCE_MS / 3000
+        deadline = time.monotonic() + PATIENCE_MS / 2000
         while not self.value(f"bool({expression})"):
             assert time.monotonic() < deadline, f"never true: {expression}"
             self.page.wait_for_timeout(100)
