@@ -88,7 +88,10 @@ def resolve(rows: Rows, query: Query, chosen: Chosen, notes: list[str]) -> tuple
         raise Unsuitable(lack, best if best != form else "table")
     spec = _arranged(spec, rows, chosen)
     title = chosen.title if chosen.title is not None else _title(spec, rows, query)
-    return spec.but(sort=chosen.sort or _sort(spec, rows, query), title=title), rows
+    sort = chosen.sort
+    if not sort or (sort.by == "value" and not all(rows[name].is_number for name in spec.y)):
+        sort = _sort(spec, rows, query)
+    return spec.but(sort=sort, title=title), rows
 
 
 def without_lost_columns(chosen: Chosen, rows: Rows) -> Chosen:

@@ -175,6 +175,7 @@ def _category_at(
 ) -> str | None:
     """The category that holds a date, or that equals a number."""
     if variable.is_time and line.at not in ("mean", "median", "min", "max"):
-        before = [pair for pair in categories if pair[0] <= pd.Timestamp(moment(line.at))]
+        at = pd.Timestamp(moment(line.at))
+        before = [(start, text) for start, text in categories if pd.Timestamp(start) <= at]
         return max(before)[1] if before else None
     return next((text for value, text in categories if value == line.at), None)
