@@ -131,10 +131,11 @@ def test_literals_aliases_and_comments_of_the_current_query(server, marked):
 
 def test_date_formats_and_typed_values_stay_readable(server):
     days = pd.DataFrame({"day": pd.to_datetime(["2024-01-01"]), "kind": ["Web"], "n": [9]})
-    sql = "SELECT strftime(day, '%Y-%m'), SUM(n) * 100 FROM df WHERE kind = 'Web' GROUP BY 1"
+    sql = """SELECT CASE strftime(day, '%m') WHEN '01' THEN 'January' END, SUM(n) * 100
+        FROM df WHERE kind = 'Web' GROUP BY 1"""
     server.says(plan(sql), verdict(), "chat\nHello.")
     nv.chart("web by month", days).say(VAGUE)
-    assert all(part in server.prompt(2) for part in ("'%Y-%m'", "* 100", "kind = 'Web'"))
+    assert all(part in server.prompt(2) for part in ("'%m'", "'January'", "* 100", "kind = 'Web'"))
 
 
 def test_a_spelling_that_was_corrected_is_not_sent_back(server):

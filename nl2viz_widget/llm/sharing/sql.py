@@ -1,5 +1,6 @@
 """SQL on its way to a model, with stand-ins for stored values, and on its way back."""
 
+import calendar
 import re
 from collections.abc import Collection
 from typing import cast
@@ -13,6 +14,7 @@ from nl2viz_widget.sources.dialects.translate import readable
 
 _UNITS = "year|quarter|month|week|weekday|day|hour|minute|second|epoch|dow|isodow|start|of"
 _FORMAT = re.compile(rf"(%-?\w|({_UNITS})s?|yyyy|mm|dd|hh24|[\d\s:/,.+%QTW-])*", re.IGNORECASE)
+_CALENDAR = re.compile(r"\d\d?|" + "|".join([*calendar.day_name, *calendar.month_name[1:]]))
 _LITERALS = (exp.Literal, exp.National, exp.RawString, exp.ByteString, exp.UnicodeString)
 _WRAPPERS = (exp.Cast, exp.Neg, exp.Paren, exp.Lower, exp.Upper, exp.TsOrDsToDate)
 _COMPARISONS = (exp.Predicate, exp.Array, exp.Tuple, exp.PivotAlias, exp.Nullif)
@@ -75,13 +77,17 @@ class Original:
 
 
 def _is_syntax(literal: exp.Expr) -> bool:
-    """Date formats, units, and the numbers of arithmetic, rounding and limits."""
+    """Date formats, units, the names of days and months, and the numbers of arithmetic, rounding and limits."""
     place = literal.parent
     while isinstance(place, _WRAPPERS):
         place = place.parent
+    case = place.parent if isinstance(place, exp.If) else None
+    subject = case.this if isinstance(case, exp.Case) else None
+    if subject and subject.find(exp.TimeToStr, exp.Extract) and _CALENDAR.fullmatch(literal.name):
+        return True
     if literal.is_number:
-        is_case = isinstance(place, exp.If) and literal.arg_key == "this"
-        return literal.name in ("0", "1") or not (is_case or isinstance(place, _COMPARISONS))
+        is_compared = isinstance(place, _COMPARISONS) or (subject and literal.arg_key == "this")
+        return literal.name in ("0", "1") or not is_compared
     if isinstance(place, exp.Interval) or not literal.name.strip("% "):
         return True
     is_value = isinstance(place, (*_COMPARISONS, exp.If, exp.Case, exp.Alias))
