@@ -32,7 +32,7 @@ export function planEdges({ scene, camera }: Brush): [Uint32Array, EdgeStyle] {
   }
   found.copyWithin(faded, others);
   const edges = found.subarray(0, faded + sources.length - others);
-  const opacity = clamp(0.24 / (ink / (width * height)) ** 0.6, 0.03, 0.7);
+  const opacity = clamp(0.18 / (ink / (width * height)) ** 0.6, 0.03, 0.7);
   return [edges, { opacity, arrows: scene.settings.arrows && edges.length <= MOST_ARROWS }];
 }
 
@@ -64,7 +64,7 @@ export function drawEdges(brush: Brush, edges: ArrayLike<number>, style: EdgeSty
 
 function opacityOf(mark: number, color: number, { opacity, color: forced }: EdgeStyle): number {
   if (forced) return opacity;
-  if (mark === FADED) return opacity * 0.35;
+  if (mark === FADED) return opacity * 0.45;
   if (mark === LIT) return color === EDGE ? Math.sqrt(opacity) : 1;
   return color === EDGE ? opacity : opacity ** 0.6;
 }

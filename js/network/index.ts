@@ -62,7 +62,7 @@ class NetworkStage implements Stage, Controls {
     this.surface.append(...this.painter.canvases);
     const overlays = [this.search.element, this.buttons, this.tooltip.element, this.notice];
     const area = h("div", { className: "nv-network" }, this.surface, ...overlays);
-    fill(element, h("style", {}, css), this.title, area, this.legends);
+    fill(element, h("style", {}, css), h("div", {}, this.title, area, this.legends));
     this.measure();
     this.showWords();
     this.fit();

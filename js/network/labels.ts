@@ -69,13 +69,18 @@ export function drawLabels(brush: Brush, nodes: Iterable<number>, all = false): 
   context.lineWidth = 3;
   context.strokeStyle = theme.background;
   const wanted = all ? seen : seen.filter(scene.labelled);
-  for (const [place, node] of wanted.slice(0, MOST_TRIED).entries()) {
-    const lit = scene.mark(node) === LIT;
+  const tried = wanted.slice(0, MOST_TRIED);
+  // In a crowd, a node that only ties with many others has no claim to a label.
+  const usual = scene.standing(tried[Math.min(100, tried.length - 1)]);
+  const notable = scene.standing(tried[Math.min(6, Math.floor(tried.length / 6))]);
+  for (const [place, node] of tried.entries()) {
+    const lit = scene.mark(node) === LIT && place < 60;
     const faded = !all && scene.mark(node) === FADED;
-    if ((spare <= 0 && !(lit && place < 60)) || (faded && !eager && seen.length > 40)) break;
+    const unclaimed = spare <= 0 || (spare < Infinity && scene.standing(node) <= usual);
+    if ((unclaimed && !lit) || (faded && !eager && seen.length > 40)) break;
     context.globalAlpha = faded ? 0.45 : 1;
-    const leading = lit || place < Math.min(6, wanted.length / 6);
-    if (label(brush, room, node, leading, eager || leading || seen.length > SPARSE)) spare--;
+    const bold = lit || (seen.length <= 1000 && scene.standing(node) > notable);
+    if (label(brush, room, node, bold, eager || bold || seen.length > SPARSE)) spare--;
   }
   context.globalAlpha = 1;
   if (!all && scene.settings.labels !== "none") labelEdges(brush, room);
@@ -87,7 +92,7 @@ function label(brush: Brush, room: Room, node: number, bold: boolean, pushy: boo
   if (!text) return false;
   const [x, y] = [camera.points[2 * node], camera.points[2 * node + 1]];
   const radius = (scene.size(node) * camera.nodeScale) / 2;
-  const height = (bold ? 12 : 11) - Number(camera.width < 500);
+  const height = ((bold ? 12 : 11) - Number(camera.width < 500)) * scene.settings.letters;
   context.font = `${bold ? 600 : 400} ${height}px ${theme.font}`;
   const width = context.measureText(text).width;
   const within: Box = [x - width / 2, y - height / 2, width, height];

@@ -23,7 +23,7 @@ export function drawNodes(brush: Brush, nodes: ArrayLike<number>, fade = true): 
     }
     if (faded !== (fade && scene.mark(node) === FADED)) {
       faded = !faded;
-      context.globalAlpha = faded ? 0.28 : 1;
+      context.globalAlpha = faded ? 0.33 : 1;
     }
     const border = scene.borderWidth(node) * Math.min(nodeScale, 1.5);
     if (size <= speck && !border) {

@@ -9,6 +9,8 @@ export interface Settings {
   /** Changes with the layout, and not with a drag. */
   frame: number;
   title: string;
+  /** Multiplies the height of labels. */
+  letters: number;
   arrows: boolean;
   labels: "auto" | "all" | "none";
   description: string;
@@ -93,6 +95,12 @@ export class Scene {
     return found;
   }
 
+  /** What makes a node prominent: a highlight, then its size, then its edges. */
+  standing(node: number): number {
+    const size = Math.min(Math.round(this.size(node) * 16), 2 ** 16 - 1);
+    return (this.mark(node) * 2 ** 16 + size) * 2 ** 12 + Math.min(this.degree[node], 2 ** 12 - 1);
+  }
+
   /** One value stands for all. */
   private column(name: string): Column {
     const values = this.host.part<Values>(name);
@@ -116,11 +124,7 @@ export class Scene {
     const keys = new Float64Array(this.links.count);
     let visible = 0;
     for (let node = 0; node < keys.length; node++) {
-      if (!this.mark(node)) continue;
-      const size = Math.min(Math.round(this.size(node) * 16), 2 ** 16 - 1);
-      const standing = (this.mark(node) * 2 ** 16 + size) * 2 ** 12;
-      keys[visible++] =
-        (standing + Math.min(this.degree[node], 2 ** 12 - 1) + 1) * 2 ** 20 - node - 1;
+      if (this.mark(node)) keys[visible++] = (this.standing(node) + 1) * 2 ** 20 - node - 1;
     }
     const sorted = keys.subarray(0, visible).sort().reverse();
     this.ranked = new Uint32Array(sorted.map((key) => 2 ** 20 - 1 - (key % 2 ** 20)));

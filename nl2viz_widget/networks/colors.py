@@ -7,6 +7,7 @@ from functools import cache
 import numpy as np
 import webcolors
 
+from nl2viz_widget.core.colors import hex_color
 from nl2viz_widget.core.errors import ToolError
 from nl2viz_widget.core.text import listing, tr
 from nl2viz_widget.networks.graph import Array
@@ -47,15 +48,15 @@ def color_names() -> frozenset[str]:
 
 def parse(color: object) -> int:
     """A CSS colour name, or hex."""
-    text = "".join(str(color).lower().split())
+    return int(hex_color(str(color))[1:], 16)
+
+
+def named(texts: Sequence[str]) -> Array | None:
+    """The colours that these texts are, if they all are."""
     try:
-        code = (
-            webcolors.normalize_hex(text) if text.startswith("#") else webcolors.name_to_hex(text)
-        )
-    except ValueError:
-        message = tr("{text!r} is not a colour. Use a name such as teal, or #1f77b4.", text=color)
-        raise ToolError(message) from None
-    return int(code[1:], 16)
+        return np.array([parse(text) for text in texts], np.uint32)
+    except ToolError:
+        return None
 
 
 def to_hex(colors: Array) -> list[str]:

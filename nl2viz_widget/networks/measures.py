@@ -105,6 +105,18 @@ class Measures:
                 return Weight(attribute=str(name), meaning=meaning)
         return None
 
+    def check_weight(self, name: str) -> str:
+        """The edge attribute that this name means, if it can serve as a weight."""
+        column = self.column(name, "edge")
+        if column[1:3] != ("edge", "number") or (numbers(self.values(column)) <= 0).any():
+            message = tr(
+                "{name} cannot be a weight. Choose an edge attribute whose numbers are all above "
+                "zero.",
+                name=column.name,
+            )
+            raise ToolError(message)
+        return column.name
+
     def weights(self, weight: Weight | None, wanted: str | None) -> Array | None:
         """One number an edge, as strength or as distance. An edge with none counts as 1."""
         if weight is None or weight.attribute is None:

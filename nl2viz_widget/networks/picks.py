@@ -89,7 +89,11 @@ def route(measures: Measures, pick: Pick, shown: Picked) -> Route:
     from scipy.sparse.csgraph import dijkstra
 
     graph, (start, end) = measures.graph, pick.nodes
-    weight = measures.weight(LENGTH_NAMES, "distance")
+    weight = (
+        Weight(attribute=pick.metric, meaning="distance")
+        if pick.metric
+        else measures.weight(LENGTH_NAMES, "distance")
+    )
     lengths = measures.weights(weight, "distance")
     lengths = np.ones(len(graph.sources)) if lengths is None else lengths
     steps = _only(graph, shown).lengths(lengths[shown.edges])

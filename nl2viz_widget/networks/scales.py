@@ -67,7 +67,7 @@ def to_pixels(
     ]
     along = np.linspace(0, 1, len(stops))
     if scale == "categorical":
-        codes, labels = _categories(values)
+        codes, labels = categories(values)
         steps = np.interp(np.linspace(0, 1, len(labels)), along, stops)
         items, more = _listed(labels, steps.tolist())
         return Encoded(np.r_[steps, min(stops)][codes], "sizes", items, more)
@@ -79,8 +79,10 @@ def to_pixels(
 
 def to_colors(values: "pd.Series[Any]", scale: Scale, mapping: Mapping) -> Encoded:
     if scale == "categorical":
-        codes, labels = _categories(values)
-        palette = colors.distinct(len(labels), mapping.range or ())
+        codes, labels = categories(values)
+        palette = colors.named(labels) if str(values.name).lower() in ("color", "colour") else None
+        if palette is None or mapping.range:
+            palette = colors.distinct(len(labels), mapping.range or ())
         if mapping.palette and not mapping.range:
             palette = colors.blend(colors.ramp(mapping.palette), np.linspace(0, 1, len(labels)))
         palette = palette[:: -1 if mapping.reverse else 1]
@@ -136,7 +138,7 @@ def _nearest(shares: Array, wanted: tuple[float, ...]) -> list[int]:
     return [int(np.nanargmin(np.abs(shares - share))) for share in wanted]
 
 
-def _categories(values: "pd.Series[Any]") -> tuple[Array, list[str]]:
+def categories(values: "pd.Series[Any]") -> tuple[Array, list[str]]:
     """Codes, -1 where missing, and labels: numbers in their order, else the commonest first."""
     if values.dtype == object:
         values = values.map(show, na_action="ignore")

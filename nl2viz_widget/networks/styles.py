@@ -5,7 +5,6 @@ from typing import Any, get_args
 import numpy as np
 import pandas as pd
 
-from nl2viz_widget.core.errors import ToolError
 from nl2viz_widget.core.text import tr
 from nl2viz_widget.networks import colors, scales
 from nl2viz_widget.networks.graph import Array, Graph
@@ -84,14 +83,13 @@ class Styles:
         return colors.EDGE if visual == "edge_color" else rule.factor * (1 if size > 4 else 0.7)
 
     def _stored_colors(self) -> Array | int:
+        """A few stored colours mark groups. Many are a scale whose legend is lost."""
         stored = self._graph.nodes.get("color")
-        if stored is None:
+        if stored is None or stored.astype(str).nunique() > scales.LEGEND_CATEGORIES:
             return colors.NODE
-        try:
-            codes, names = stored.map(str, na_action="ignore").factorize()
-            return np.array([*map(colors.parse, names), colors.NODE])[codes]
-        except ToolError:  # it is some other attribute of that name
-            return colors.NODE
+        codes, names = scales.categories(stored)
+        named = colors.named(names)
+        return colors.NODE if named is None else np.r_[named, colors.NODE][codes]
 
     def _light_up(self, visual: Visual, values: Array, lit: Array, fixed: bool) -> None:
         assert self._state.highlight

@@ -26,11 +26,15 @@ def description(measures: Measures, shown: Picked) -> str:
 
 
 def caption(measures: Measures, shown: Picked) -> str:
-    degree = measures.graph.degree[shown.nodes]
-    if not len(degree) or not np.ptp(degree):
+    """The three best connected nodes, less any that only tie with the rest."""
+    degree = np.sort(measures.graph.degree[shown.nodes])[-4:]
+    standing_out = int((degree > degree.min(initial=2**31)).sum())
+    if not standing_out:
         return ""
     column = Column("degree", "node", "number", is_metric=True)
-    return tr("Best connected: {nodes}.", nodes=leaders(measures, column, shown.nodes, most=3))
+    return tr(
+        "Best connected: {nodes}.", nodes=leaders(measures, column, shown.nodes, standing_out)
+    )
 
 
 def leaders(

@@ -17,7 +17,7 @@ from nl2viz_widget.networks.metrics.catalog import title
 from nl2viz_widget.networks.names import plain, show
 from nl2viz_widget.networks.picks import Picked, describe, picked
 from nl2viz_widget.networks.scales import Legend
-from nl2viz_widget.networks.state import Pick, Visual
+from nl2viz_widget.networks.state import Pick, Rule, Visual
 from nl2viz_widget.networks.styles import Styles
 
 HIDDEN, FADED, PLAIN, LIT = range(4)
@@ -34,6 +34,10 @@ class NetworkView:
         self.lit = picked(measures, self.state.highlight, shown) if self.state.highlight else None
         styles = Styles(measures, shown, self.lit)
         self.arrays, self.labels = styles.arrays, styles.labels
+        # Whose label may be drawn. The browser shows those that there is room for.
+        self.labelled = np.full(len(self.graph), self.state.labels != "none")
+        if isinstance(self.state.labels, Pick):
+            self.labelled = picked(measures, self.state.labels, shown).nodes
         self.legends = [*styles.legends, *self._highlight_legend()] if self.state.legend else []
         self.positions = laid_out.copy()
         for node, x, y in self.state.moved:
@@ -50,14 +54,6 @@ class NetworkView:
     @property
     def nodes(self) -> pd.DataFrame:
         return self.measures.frame()
-
-    @cached_property
-    def labelled(self) -> Array:
-        """Whose label is drawn. In the mode "auto", only those that there is room for."""
-        wanted = self.state.labels
-        if isinstance(wanted, Pick):
-            return picked(self.measures, wanted, self.shown).nodes
-        return np.asarray(self.shown.nodes & (wanted != "none"))
 
     @cached_property
     def _edge_labels(self) -> list[str]:
@@ -126,11 +122,7 @@ class NetworkView:
             "edge_marks": _compact(_marks(self.shown.edges, lit[1])),
             "labels": self.labels,
             "edge_labels": self._edge_labels,
-            "labelled": _compact(
-                self.labelled | ~self.shown.nodes
-                if isinstance(state.labels, str) and state.labels != "none"
-                else self.labelled
-            ),
+            "labelled": _compact(self.labelled),
             "attributes": self._attributes(),
             "metrics": [
                 [name, self.measures.metric(metric).astype(np.float32)]
@@ -141,6 +133,7 @@ class NetworkView:
             "scene": {
                 "frame": self._frame_id,
                 "title": state.title,
+                "letters": min(max(state.rules.get("node_label", Rule()).factor, 0.6), 3),
                 "arrows": graph.directed and state.arrows,
                 "labels": state.labels if isinstance(state.labels, str) else "all",
                 "description": self.description,

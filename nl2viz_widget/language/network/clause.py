@@ -16,6 +16,7 @@ _IDLE = (
     ("topic", "it"),
     ("topic", "them"),
     ("unit", "pixels"),
+    ("compare", "="),
 )
 
 

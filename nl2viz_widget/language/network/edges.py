@@ -13,6 +13,7 @@ from nl2viz_widget.language.network.mentions import (
     cover,
     in_lexicon,
     literals,
+    phrases,
     unknown_runs,
 )
 from nl2viz_widget.language.question.spelling import find, singular, split_name
@@ -30,6 +31,8 @@ _FRAMING = (
     ("link", "after"),
     ("joiner", "and"),
 )
+# A column of such a name does not take the word away from the sentence.
+_GRAMMAR = ("link", "joiner", "filler", "verb", "channel")
 _LONGEST_NAME = 8
 
 
@@ -43,11 +46,12 @@ class Opening(NamedTuple):
 
 def asks_for_edges(question: str) -> bool:
     """Whether the question opens by saying what the network is of."""
-    mentions = _split(question, None).mentions
-    framed = any(
-        m[2:4] in (("link", "graph"), ("link", "between"), ("link", "from")) for m in mentions
-    )
-    return framed and any(m.kind == "unknown" for m in mentions)
+    mentions, _, instruction = _split(question, None)
+    said = {m[2:4] for m in mentions}
+    pairing = said & {("link", "between"), ("link", "from")}
+    if ("link", "graph") not in said:
+        return bool(pairing) and not instruction
+    return bool(pairing) or any(m.kind == "unknown" for m in mentions)
 
 
 def without_opening(question: str) -> str:
@@ -154,9 +158,9 @@ def _names(tokens: Sequence[Token], source: Source) -> Iterator[Mention]:
     for start in range(len(words)):
         for end in range(start + 1, min(start + _LONGEST_NAME, len(words)) + 1):
             if found := owners.get("".join(words[start:end])):
-                # A table's name beats a word of the lexicon. A column's does only as a whole phrase.
-                is_table = any(column is None for _, column in found)
-                yield Mention(start, end, "name", tuple(found), COLUMN if is_table else DATA)
+                kind = phrases().get(words[start:end], [""])[0]
+                is_grammar = kind in _GRAMMAR and all(column for _, column in found)
+                yield Mention(start, end, "name", tuple(found), DATA if is_grammar else COLUMN)
 
 
 def _named_columns(mentions: Sequence[Mention]) -> list[tuple[str, str]]:

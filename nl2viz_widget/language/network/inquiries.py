@@ -4,7 +4,7 @@ from typing import Any, get_args
 
 from nl2viz_widget.core.choices import ToolCall, call
 from nl2viz_widget.language.network.clause import Clause
-from nl2viz_widget.language.network.targets import FEW, condition, named_nodes, target
+from nl2viz_widget.language.network.targets import FEW, MANY, condition, named_nodes, target
 from nl2viz_widget.networks.measures import LENGTH_NAMES, Column
 from nl2viz_widget.networks.metrics.catalog import METRICS
 from nl2viz_widget.networks.tools.analysis import Other
@@ -54,18 +54,21 @@ def read_path(clause: Clause) -> list[ToolCall]:
     ends = [m for m in clause.mentions if m in clause.taken and m.kind in ("node", "number")]
     if len(ends) == 2 and ends[1] in starts:
         nodes.reverse()
-    calls = []
-    if (name := clause.take_one("column")) and (
-        name == "weight" or clause.column(name, "edge").of == "edge"
-    ):
-        calls.append(call("use_weight", attribute=name, meaning="distance"))
-    elif name:
+    weight = clause.take_one("column")
+    if weight and clause.column(weight, "edge").of != "edge":
         return []
     clause.take("verb", "ask", "highlight", "compute", "count")
     clause.take("unit", "hops")
     clause.take("topic", "linked", "distance")
-    only = {"only": True} if clause.take("verb", "only") else {}
-    return [*calls, call("shortest_path", source=nodes[0], target=nodes[1], **only)]
+    more = {"weight": weight, "only": bool(clause.take("verb", "only"))}
+    return [
+        call(
+            "shortest_path",
+            source=nodes[0],
+            target=nodes[1],
+            **{k: v for k, v in more.items() if v},
+        )
+    ]
 
 
 def read_neighbors(clause: Clause) -> list[ToolCall]:
@@ -95,9 +98,9 @@ def read_focus(clause: Clause) -> list[ToolCall]:
     only, asking = bool(clause.take("verb", "only")), bool(clause.take("verb", "highlight", "ask"))
     if clause.take("topic", "largest"):
         return [call("largest_component", only=only or not asking)]
-    these = target(clause, numbers=True)
+    these = target(clause, MANY if only or clause.has("verb", "hide") else FEW, numbers=True)
     if these is None and asking and (name := _lone_column(clause, "number")):
-        these = {"metric": name, "criteria": f"top {FEW}"}
+        these = {"metric": name, "criteria": FEW["top"]}
     if these is None:
         return []
     hide = clause.negated()
@@ -105,12 +108,12 @@ def read_focus(clause: Clause) -> list[ToolCall]:
     if "nodes" in these:
         if hide:
             return [] if asking else [call("hide_nodes", **these)]
-        return [call("show_neighbors", hops=0, only=only, **these)]
+        return [call("show_neighbors", **these, hops=0, only=only)]
     if not (only or hide):
         if _is_of_edges(clause, these):
             clause.take("part", "edge")
         return [call("highlight_nodes", **these)]
-    # "Hide all except ..." keeps them.
+
     conditions = [these]
     while not hide and not clause.has("joiner", "or") and (more := condition(clause)):
         conditions.append(more)

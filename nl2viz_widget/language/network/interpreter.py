@@ -124,9 +124,9 @@ def _as_column(mention: Mention, measures: Measures) -> Mention:
         return mention._replace(kind="column", meaning="weight")
     if mention.kind != "metric":
         return mention
-    # Without arrows, to be popular is to have many friends.
-    undirected = mention.meaning == "in_degree" and not measures.graph.oriented
-    return mention._replace(kind="column", meaning="degree" if undirected else mention.meaning)
+    popularity = "in_degree" if measures.graph.directed else "degree"
+    name = popularity if mention.meaning == "popularity" else mention.meaning
+    return mention._replace(kind="column", meaning=name)
 
 
 def _answer(mentions: Sequence[Mention], measures: Measures) -> Plan | None:

@@ -134,9 +134,8 @@ class Links:
         known |= {plain(column.name): ("column", column.name) for column in self._attributes}
         # A capital marks a name, which is never a slip for a common word.
         if len(word) > 4 and (not at or self.typed(at, at + 1).islower()):
-            near = {known[spelling] for spelling in near_spellings(word, list(known))}
-            if len(near) == 1:
-                yield Mention(at, at + 1, *near.pop(), GUESSED)
+            for spelling in near_spellings(self._tokens[at].text, list(known))[:1]:
+                yield Mention(at, at + 1, *known[spelling], GUESSED)
 
     def _part_of_name(self, start: int, end: int) -> Mention | None:
         typed = fold(self.typed(start, end))

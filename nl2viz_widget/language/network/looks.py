@@ -4,7 +4,7 @@ from typing import Any
 
 from nl2viz_widget.core.choices import ToolCall, call
 from nl2viz_widget.language.network.clause import Clause
-from nl2viz_widget.language.network.targets import Trend, target, trend
+from nl2viz_widget.language.network.targets import FEW, Trend, target, trend
 from nl2viz_widget.networks.names import plain
 from nl2viz_widget.networks.styles import usual_size
 from nl2viz_widget.networks.summary import LATITUDES
@@ -23,6 +23,9 @@ GREYS = {"darker": "#555b63", "lighter": "#d5d9de"}
 
 
 def read_reset(clause: Clause) -> list[ToolCall]:
+    if undone := clause.take_one("undo"):
+        clause.take("part")
+        return [call("reset", what=undone)]
     if not (clause.take("verb", "reset") or clause.negated()):
         everything = clause.has("topic", "all") and not clause.has("channel")
         clause.take("part", "edge")
@@ -41,7 +44,7 @@ def read_reset(clause: Clause) -> list[ToolCall]:
     if undoing:
         parts += clause.take("channel", "layout")
         parts += ["labels", "node_label"] * bool(clause.take("channel", "label"))
-        # "Bring back all nodes" is about filters.
+        # "Restore all nodes" is about filters.
         parts = parts or ["filters" if clause.take("part") else "all"]
     return [call("reset", what=part) for part in parts]
 
@@ -51,10 +54,22 @@ def read_switches(clause: Clause) -> list[ToolCall]:
         text = "" if clause.negated() or clause.take("verb", "reset") else clause.take_one("text")
         return [] if text is None else [call("set_display", title=text)]
     on = not clause.negated()
+    if (
+        [m.meaning for m in clause.left] == ["edge"]
+        and not clause.has("part", "node")
+        and clause.take("part")
+    ):
+        return [
+            call("reset", what="edge_width")
+            if on
+            else call("set_style", visual="edge_width", value=0)
+        ]
     calls = [
         call("set_display", **{name: on}) for name in clause.take("channel", "legend", "arrows")
     ]
-    if clause.take("channel", "label"):
+    if not (clause.has("topic", "them") and clause.context.them) and clause.take(
+        "channel", "label"
+    ):
         calls.append(call("set_labels", show="all" if on else "none"))
     return calls
 
@@ -65,6 +80,14 @@ def read_labels(clause: Clause) -> list[ToolCall]:
     if fewer := clause.has("amount") and len(clause.left) == 1 and not clause.has("part"):
         fewer = clause.take("amount") == ["low"]
         return [call("set_labels", show="auto" if fewer else "all")]
+    if clause.has("change") and not clause.has("column"):
+        clause.take("channel", "size")
+        factor = _factor(clause, clause.take("change", "bigger", "smaller"))
+        return (
+            [call("resize", visual="node_label", factor=round(factor**0.5, 2))]
+            if factor and factor > 0
+            else []
+        )
     clause.take("verb", "only")
     if these := target(clause, numbers=True):
         return [call("set_labels", show="none" if clause.negated() else "all", **these)]
@@ -96,11 +119,9 @@ def read_style(clause: Clause) -> list[ToolCall]:
     if paints:
         clause.take("verb", "highlight", "ask")
     # With one colour, "the hubs" are a few nodes to paint. Otherwise they are one end of a scale.
-    these = target(
-        clause,
-        vague=(len(paints) == 1 and not clause.has("link", "by"))
-        or (len(paints) == 1 and clause.has("role")),
-    )
+    painting = len(paints) == 1 and (clause.has("role") or not clause.has("link", "by"))
+    ranging = not (paints or changes) and clause.has("link", "between", "from", "after")
+    these = None if ranging else target(clause, FEW if painting else None)
     spoken = None if these else trend(clause)
     if (
         not (these or spoken)
@@ -169,14 +190,14 @@ def _mappings(
     clause: Clause, visuals: list[str], spoken: Trend, changes: list[str], paints: list[str]
 ) -> list[ToolCall]:
     reverse = bool(clause.take("topic", "reverse")) ^ (spoken.end == "bottom")
-    # In "度越小节点越小", the first change is said of the metric.
-    reverse ^= len(changes) == 2 and {*map(CHANNEL_OF.get, changes)} == {"size"}
-    reverse ^= len(changes) == 1 and changes[0] in LESSENING
+    reverse ^= bool(changes) and changes[0] in LESSENING
+    # Of two colours, the first goes with the end that is named first.
+    reverse ^= len(paints) == 2 and bool(spoken.end)
     calls = []
     for visual in visuals:
         name, is_color = spoken.column.name, visual.endswith("color")
         if is_color and len(paints) == 1 and len(visuals) > 1:
-            few = {"metric": name, "criteria": f"{spoken.end} 5"} if spoken.end else {}
+            few = {"metric": name, "criteria": FEW[spoken.end]} if spoken.end else {}
             calls.append(call("set_style", visual=visual, value=paints[0], **few))
             continue
         if name == "weight" and spoken.column.of == "edge" and visual.startswith("node"):

@@ -13,6 +13,8 @@ from nl2viz_widget.networks.colors import color_names
 # Of two mentions of the same words, the one with the higher rank is meant.
 GUESSED, DATA, BORROWED, INFLECTED, SPELLED, COLUMN, CERTAIN = range(7)
 _LONGEST_PHRASE = 8
+_SIGN = re.compile(r"(?<![A-Za-z\d.%])-?\.?$")
+_NUMBER = re.compile(r"-?(\d{1,3}(,\d{3})+(?!\d)|\d+|(?=\.\d))(\.\d+)?([eE][-+]?\d+)?")
 
 
 class Mention(NamedTuple):
@@ -39,6 +41,8 @@ def phrases() -> dict[tuple[str, ...], tuple[str, str, int]]:
                 known[phrase] = entry.kind, entry.meaning, BORROWED
     for phrase, (entry, *_) in lexicon("network").phrases.items():
         known[phrase] = entry.kind, entry.meaning, SPELLED
+        if len(phrase) > 1:
+            known.setdefault(tuple(map(singular, phrase)), known[phrase])
     return known
 
 
@@ -70,15 +74,12 @@ def literals(message: str, tokens: Sequence[Token]) -> Iterator[Mention]:
             yield Mention(at, at + 1, "color", token.text)
         elif token.kind == "number":
             # The tokens of "-0.5", ".5" and "1e-3" are one number.
-            sign = re.search(r"(?<![\w.%])(-?\.?)$", message[max(token.start - 3, 0) : token.start])
-            power = re.match(r"[eE][-+]?\d{1,2}\b", message[token.end :])
-            before = (
-                sign[1] if sign and "." not in (sign[1][-1:] if "." in token.text else "") else ""
-            )
-            after = power[0] if power else ""
-            value = float(before + token.text.replace(",", "") + after)
-            end = at + 1 + (len(re.findall(r"\d+|\D", after)))
-            yield Mention(at - len(before), end, "number", value)
+            lead = _SIGN.search(message, max(token.start - 2, 0), token.start)
+            first = lead.start() if lead else token.start
+            if whole := _NUMBER.match(message, first):
+                inside = [n for n, t in enumerate(tokens) if first <= t.start < whole.end()]
+                value = float(whole[0].replace(",", ""))
+                yield Mention(inside[0], inside[-1] + 1, "number", max(min(value, 1e15), -1e15))
 
 
 def cover(tokens: Sequence[Token], candidates: Iterable[Mention]) -> list[Mention]:

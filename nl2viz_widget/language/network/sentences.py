@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import pairwise
 from typing import Any, NamedTuple
 
 from nl2viz_widget.core.choices import ToolCall
@@ -26,7 +27,9 @@ READERS = (
 LONGEST_CLAUSE = 16
 # Only these say what a clause does. Without one, it goes on from the clause before.
 _HEADS = ("verb", "channel", "layout", "topic", "scale")
-_STANDS_ALONE = ("apply_metric_to_visual", "change_layout")
+_COUNTABLE = (("part", "edge"), ("topic", "linked"), ("topic", "neighbors"))
+_PICKING = (("verb", "hide"), ("verb", "only"), ("verb", "highlight"), ("channel", "label"))
+_STANDS_ALONE = ("apply_metric_to_visual", "change_layout", "set_style")
 
 
 class Reading(NamedTuple):
@@ -58,6 +61,10 @@ def _is_joined(mentions: Sequence[Mention], at: int) -> bool:
 
 def _may_start(mentions: Sequence[Mention], at: int) -> bool:
     opens = mentions[at].kind in ("channel", "layout") or mentions[at][2:4] == ("link", "by")
+    # As in "blue with a black border".
+    opens |= mentions[at].kind == "color" and any(
+        m.meaning == "border" for m in mentions[at + 1 : at + 2]
+    )
     return mentions[at].kind != "joiner" and (opens or _is_joined(mentions, at))
 
 
@@ -78,7 +85,8 @@ def _extended(before: Reading, span: Sequence[Mention], joined: bool) -> Reading
         return None
     if any(_undoes(new, old) for new in calls for old in before.calls):
         return None
-    named = any(m.kind == "channel" for m in span) or "layout" in kinds
+    # In "hide the labels and the legend", the legend alone says too little.
+    named = "layout" in kinds or kinds > {"channel"}
     score = before.score + (1 if joined and (named or "verb" in kinds or restyles) else -0.5)
     return Reading(score, [*before.calls, *calls], _after(calls[-1], before.context))
 
@@ -110,28 +118,32 @@ def read_clause(mentions: Sequence[Mention], context: Context) -> list[ToolCall]
 
 
 def _variants(mentions: Sequence[Mention]) -> Iterator[Sequence[Mention]]:
-    """The clause as it stands, and with words in their second senses."""
-    kinds = {m[2:4] if m.kind in ("part", "link", "verb") else m.kind for m in mentions}
+    """The clause as it stands, and with words in their second senses, the likeliest first."""
+    mentions = list(_with_amounts(mentions))
+    kinds = {m.kind for m in mentions} | {m[2:4] for m in mentions}
     # In "the most connections" and "by number of links", edges are what is counted.
-    counted = bool(kinds & {"amount", "compare", ("verb", "count")})
     as_degree = [
-        m._replace(kind="column", meaning="degree")
-        if m[2:4] in (("part", "edge"), ("topic", "linked"), ("topic", "neighbors"))
-        else m
-        for m in mentions
+        m._replace(kind="column", meaning="degree") if m[2:4] in _COUNTABLE else m for m in mentions
     ]
-    denied = any(m[2:4] == ("topic", "not") for m in mentions)
-    if (counted or denied) and ("part", "node") in kinds and "column" not in kinds:
+    counted = kinds & {"amount", "compare", ("verb", "count"), ("topic", "not")}
+    most = any(a.kind == "amount" and b[2:4] in _COUNTABLE for a, b in pairwise(mentions))
+    if "column" not in kinds and (most or (counted and ("part", "node") in kinds)):
         yield as_degree
     yield mentions
-    if counted or ("link", "by") in kinds or any(m[2:4] == ("topic", "linked") for m in mentions):
+    if counted or kinds & {("link", "by"), ("topic", "linked")}:
         yield as_degree
-    # In "big nodes" and "度大的节点", a size is said of the metric.
-    first = next(
-        (m for m in mentions if m[2:4] in (("change", "bigger"), ("change", "smaller"))), None
-    )
-    if first:
-        amount = first._replace(
-            kind="amount", meaning="high" if first.meaning == "bigger" else "low"
-        )
-        yield [amount if m is first else m for m in mentions]
+
+
+def _with_amounts(mentions: Sequence[Mention]) -> Iterator[Mention]:
+    """In "make big nodes red" and "度越小节点越小", the first size describes and asks nothing."""
+    for at, mention in enumerate(mentions):
+        if mention.kind == "change" and mention.meaning in ("bigger", "smaller"):
+            later = mentions[at + 1 :]
+            acts = any(m.kind in ("change", "color") for m in later)
+            acts |= any(m[2:4] in _PICKING for m in mentions)
+            if later and (
+                later[0][2:4] == ("link", "of") or (acts and later[0].kind in ("part", "column"))
+            ):
+                end = "high" if mention.meaning == "bigger" else "low"
+                mention = mention._replace(kind="amount", meaning=end)
+        yield mention

@@ -1,5 +1,6 @@
 """Which nodes or edges a clause is about: named ones, or those that meet a condition."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from pandas.api.types import infer_dtype
@@ -10,8 +11,9 @@ from nl2viz_widget.networks.criteria import OR
 from nl2viz_widget.networks.measures import Column
 
 OPPOSITE = {">": "<=", ">=": "<", "<": ">=", "<=": ">", "=": "!=", "!=": "="}
-# How many "the hubs" are.
-FEW = 5
+# What "the hubs" or "weak links" are, to a highlight and to a filter.
+FEW = {"top": "top 5", "bottom": "bottom 5"}
+MANY = {"top": "> average", "bottom": "< average"}
 
 
 class Trend(NamedTuple):
@@ -63,11 +65,15 @@ def trend(clause: Clause) -> Trend | None:
     name, end = clause.take_one("column"), ""
     if ranked:
         implied, end = clause.take_one("role", ranked[0].meaning).split()
-        name = name or implied
+        # "Bridges between communities" are no kind of community.
+        name = implied if name in (None, "community") else name
     if name is None or (name == "weight" and not (name := _weight(clause))):
         return None
-    ends = clause.take("amount")
-    end = "bottom" if "low" in ends else end or "top" * bool(ends)
+    # In "red for high and blue for low" the first end counts, and in "very few" the last.
+    if ends := clause.all("amount"):
+        first = ends[1] if len(ends) > 1 and ends[0].end == ends[1].start else ends[0]
+        end = "bottom" if first.meaning == "low" else end or "top"
+        clause.take("amount")
     return Trend(clause.column(name, prefer), end)  # type: ignore[arg-type]
 
 
@@ -89,8 +95,10 @@ def condition(clause: Clause) -> dict[str, Any] | None:
     return None
 
 
-def target(clause: Clause, vague: bool = True, numbers: bool = False) -> dict[str, Any] | None:
-    """Arguments that pick nodes. With `vague`, "the hubs" are the top few."""
+def target(
+    clause: Clause, vague: Mapping[str, str] | None = FEW, numbers: bool = False
+) -> dict[str, Any] | None:
+    """Arguments that pick nodes. `vague` gives criteria for words such as "hubs" and "weak"."""
     if found := condition(clause):
         return found
     if nodes := named_nodes(clause, numbers):
@@ -98,7 +106,7 @@ def target(clause: Clause, vague: bool = True, numbers: bool = False) -> dict[st
     before = set(clause.taken)
     if vague and (clause.has("amount") or clause.has("role")):
         spoken = trend(clause) or _default(clause)
-        if spoken and (criteria := _end_of(spoken, None)):
+        if spoken and (criteria := _end_of(spoken, None, vague)):
             return {"metric": spoken.column.name, "criteria": criteria}
     clause.taken = before
     return clause.context.them if clause.has("topic", "them") and not clause.has("column") else None
@@ -116,9 +124,10 @@ def _default(clause: Clause) -> Trend | None:
     return Trend(clause.column(name, "edge" if clause.has("part", "edge") else "node"), end)
 
 
-def _end_of(spoken: Trend, count: str | None) -> str | None:
+def _end_of(spoken: Trend, count: str | None, vague: Mapping[str, str] = FEW) -> str | None:
     if spoken.column.kind != "category":
-        return f"{spoken.end or 'top'} {count or FEW}"
+        end = spoken.end or "top"
+        return f"{end} {count}" if count else vague[end]
     # Communities and components are numbered by falling size.
     if spoken.column.is_metric and spoken.end != "bottom" and "%" not in (count or ""):
         return f"<= {count}" if count else "= 1"

@@ -74,7 +74,7 @@ def _by_links(graph: Graph, name: str) -> Array:
         )
         raise ToolError(message)
     method = {
-        "force": forces.force_atlas,
+        "force": forces.force,
         "spring": forces.spring,
         "spectral": distances.spectral,
         "kamada_kawai": distances.kamada_kawai,

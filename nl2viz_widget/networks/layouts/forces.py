@@ -16,27 +16,30 @@ EXACT = 400
 MOMENTUM = 0.8
 
 
-def force_atlas(links: Any) -> Array:
-    """ForceAtlas2: edges pull in proportion to their length, and hubs repel most."""
-    degree = links.sum(axis=1)
-    links = links.astype(np.float32)
-
-    def pull(at: Array) -> tuple[Array, Array]:
-        return _times(links, at) - degree * at, degree + 1
-
-    return _settle(links, degree + 1, pull)
+def force(links: Any) -> Array:
+    """Soft edges let the communities of a large graph gather. Stiff ones open up the others."""
+    count = links.shape[0]
+    if links.nnz < 3 * count:
+        return _settle(links, power=3.5 if links.nnz < 2.2 * count else 2.5)
+    return _settle(links, power=2.5 if count <= 150 else 1)
 
 
 def spring(links: Any) -> Array:
-    """Fruchterman and Reingold: edges pull with the square of their length."""
-    tails, springs = links.tocoo().row, links.astype(np.float32)
+    return _settle(links, power=2)
+
+
+def _springs(links: Any, power: float) -> Callable[[Array], tuple[Array, Array]]:
+    """A function from positions to the pull on each node, and how stiffly the node is held."""
+    tails, springs, degree = links.tocoo().row, links.astype(np.float32), links.sum(axis=1)
 
     def pull(at: Array) -> tuple[Array, Array]:
-        springs.data = (links.data * np.abs(at[tails] - at[links.indices])).astype(np.float32)
+        if power == 1:
+            return _times(springs, at) - degree * at, degree + 1
+        springs.data = np.abs(at[tails] - at[links.indices]).astype(np.float32) ** (power - 1)
         tension = springs.sum(axis=1)
-        return _times(springs, at) - tension * at, 2 * tension + tension.mean() / 4
+        return _times(springs, at) - tension * at, power * tension + np.median(tension) / 4 + 1e-30
 
-    return _settle(links, np.ones(links.shape[0]), pull, power=3)
+    return pull
 
 
 def _times(matrix: Any, at: Array) -> Array:
@@ -44,23 +47,26 @@ def _times(matrix: Any, at: Array) -> Array:
     return np.asarray((matrix @ pairs).view(np.complex64).ravel())
 
 
-def _settle(
-    links: Any, mass: Array, pull: Callable[[Array], tuple[Array, Array]], power: int = 2
-) -> Array:
-    count, total = len(mass), mass.sum()
+def _settle(links: Any, power: float) -> Array:
+    """Nodes repel, and edges pull with this power of their length.
+
+    Power 1, with hubs repelling most, is ForceAtlas2. Power 2 is Fruchterman and Reingold's.
+    """
+    count, pull = links.shape[0], _springs(links, power)
+    mass = links.sum(axis=1) + 1 if power == 1 else np.ones(count)
     at = pivot_mds(links)
     at = at / at.std() + np.random.default_rng(0).normal(0, 0.3 / count**0.5, (count, 2)) @ [1, 1j]
     # At rest, the work of the edges equals that of the repulsion. So this strength keeps the size.
-    strength = -2 * np.vdot(at, pull(at)[0]).real / total**2
+    strength = -2 * np.vdot(at, pull(at)[0]).real / mass.sum() ** 2
     steps = 60 if count < 12 else 250 if count <= EXACT else 130
     velocity = np.zeros(count, complex)
     for step in range(steps):
         check_stop()
         if step % 10 == 9 and count > 10_000:
             progress(tr("Laying out: {share:.0%}", share=step / steps))
-        force, stiffness = pull(at)
+        pulled, stiffness = pull(at)
         field = _exact_field(at, mass) if count <= EXACT else _grid_field(at, mass)
-        move = (force + strength * mass * field) / stiffness
+        move = (pulled + strength * mass * field) / stiffness
         limit = at.std() * 0.05 * (1.02 - step / steps)
         velocity = MOMENTUM * velocity + move * (1 if step < 0.8 * steps else 0.3)
         velocity *= limit / np.maximum(np.abs(velocity), limit)

@@ -47,6 +47,9 @@ def _level(at: Array) -> Array:
         at = at * np.exp(-0.25j * np.angle(-np.mean(at**4)))
     else:
         at = at * np.exp(-0.5j * np.angle(squares))
+        # A little stretching makes better use of the stage.
+        shape = np.ptp(at.imag) * ASPECT / np.ptp(at.real)
+        at = at.real * np.clip(shape, 0.75, 1.3) + 1j * at.imag
     at = at - complex(at.real.min(), at.imag.min())
     width, height = at.real.max(), max(at.imag.max(), at.real.max() / 4)
     return np.asarray(at * np.sqrt(len(at) / (width * height)))

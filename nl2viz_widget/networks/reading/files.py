@@ -5,6 +5,7 @@ import io
 import re
 import warnings
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -16,7 +17,7 @@ from nl2viz_widget.core.text import tr
 from nl2viz_widget.networks.graph import MOST_EDGES, Graph, check_size
 from nl2viz_widget.networks.reading.objects import from_networkx
 from nl2viz_widget.networks.reading.pajek import read_pajek
-from nl2viz_widget.networks.reading.tables import named_ends
+from nl2viz_widget.networks.reading.tables import find_ends, named_ends
 
 MOST_MEGABYTES = 100
 TABLES = (".csv", ".tsv", ".txt", ".edges", ".edgelist")
@@ -30,8 +31,8 @@ def read_graph(path: Path, encoding: str | None) -> Graph:
     return from_networkx(_read(path, GRAPHS[suffix(path)], encoding))
 
 
-def read_table(path: Path, encoding: str | None) -> pd.DataFrame:
-    return _read(path, _table, encoding)  # type: ignore[no-any-return]
+def read_table(path: Path, encoding: str | None, of_edges: bool) -> pd.DataFrame:
+    return _read(path, partial(_table, of_edges=of_edges), encoding)  # type: ignore[no-any-return]
 
 
 def _read(path: Path, reader: Callable[[Any], Any], encoding: str | None) -> Any:
@@ -54,7 +55,7 @@ def _read(path: Path, reader: Callable[[Any], Any], encoding: str | None) -> Any
     except UnicodeDecodeError:
         raise SourceError(
             tr(
-                "{file} is not UTF-8 text. Name its encoding, as in encoding='cp1252'.",
+                "{file} is in another encoding. Name its encoding, as in encoding='cp1252'.",
                 file=path.name,
             )
         ) from None
@@ -128,13 +129,19 @@ def _gml(content: str) -> Any:
     return nx.relabel_nodes(network, labels)
 
 
-def _table(content: str) -> pd.DataFrame:
-    text = re.sub(r"(?m)^[#%](?:[ \t#%].*)?\r?\n", "", content).lstrip()
-    first = re.sub('"[^"]*"', "", text.partition("\n")[0])
-    marks = [mark for mark in "\t;,|" if mark in first.strip()]
+def _table(content: str, of_edges: bool) -> pd.DataFrame:
+    """Edge lists often have no header, comments above it, or spaces between their columns."""
+    comment = re.compile(r"[#%]([\s#%]|$)")
+    lines = [line for line in content.splitlines() if line.strip() and not comment.match(line)]
+    sample = [re.sub('"[^"]*"', "", line).strip() for line in lines[:50]]
+    mark = max("\t;,|", key=lambda mark: sum(mark in line for line in sample))
+    if sum(mark in line for line in sample) * 2 <= len(sample):
+        mark = " "
+    # A title above the table fills one cell.
+    title = next((n for n, line in enumerate(sample) if mark in line.strip(mark)), 0)
     cells = pd.read_csv(
-        io.StringIO(text),
-        sep=max(marks, key=first.count, default=r"\s+"),
+        io.StringIO("\n".join(lines[title:])),
+        sep=mark.replace(" ", r"\s+"),
         header=None,
         dtype=str,
         na_filter=False,
@@ -143,30 +150,27 @@ def _table(content: str) -> pd.DataFrame:
     ).apply(lambda column: column.str.strip())
     check_size(edges=len(cells) - 1)
     cells = cells.where(cells != "").dropna(how="all").dropna(how="all", axis=1)
-    head = cells.iloc[0].fillna("")
-    if _is_header(head.tolist(), cells.iloc[1:]):
-        cells = cells.iloc[1:].set_axis(head, axis=1)
+    head = cells.iloc[0].fillna("").tolist()
+    if of_edges and not _is_header(head, cells.iloc[1:]):
+        head = ["source", "target", "weight", *(f"column {n + 1}" for n in range(3, len(head)))]
     else:
-        names = ["source", "target", "weight", *(f"column {n + 1}" for n in range(3, len(head)))]
-        cells = cells.set_axis(names[: len(head)], axis=1)
-    return _typed(cells)
+        cells = cells.iloc[1:]
+    return _typed(cells.set_axis(head[: cells.shape[1]], axis=1), of_edges)
 
 
 def _is_header(head: list[str], rows: pd.DataFrame) -> bool:
-    if any(re.fullmatch(r"-?[\d.]+", cell) for cell in head):
+    if any(re.fullmatch(_NUMBER, cell) for cell in head):
         return False
-    return bool(named_ends(head)) or not rows.iloc[:, :2].isin(head[:2]).any(axis=None)
+    return bool(named_ends(head, sure=True)) or not rows.iloc[:, :2].isin(head[:2]).any(axis=None)
 
 
-def _typed(cells: pd.DataFrame) -> pd.DataFrame:
+def _typed(cells: pd.DataFrame, of_edges: bool) -> pd.DataFrame:
     """Numbers where a whole column holds them. "007" is a name, and both ends have one type."""
-    ends = list(named_ends(cells.columns) or ())
-    numeric = [
-        name for name, column in cells.items() if column.dropna().str.fullmatch(_NUMBER).all()
-    ]
-    if not set(ends) <= set(numeric):
-        numeric = [name for name in numeric if name not in ends]
-    return cells.assign(**{str(name): pd.to_numeric(cells[name]) for name in numeric})
+    numeric = {name for name, its in cells.items() if its.dropna().str.fullmatch(_NUMBER).all()}
+    typed = cells.assign(**{str(name): pd.to_numeric(cells[name]) for name in numeric})
+    if of_edges and not numeric.issuperset(ends := list(find_ends(typed))):
+        typed[ends] = cells[ends]
+    return typed
 
 
 _NUMBER = r"[-+]?(?:(?:0|[1-9]\d{0,14})(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"

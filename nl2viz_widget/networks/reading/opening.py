@@ -40,9 +40,9 @@ def is_table(data: object) -> bool:
     )
 
 
-def _as_table(data: Any, encoding: str | None) -> pd.DataFrame:
+def _as_table(data: Any, encoding: str | None, of_edges: bool = True) -> pd.DataFrame:
     if isinstance(data, str | os.PathLike):
-        return files.read_table(Path(data).expanduser(), encoding)
+        return files.read_table(Path(data).expanduser(), encoding, of_edges)
     if not isinstance(data, list):
         return data if isinstance(data, pd.DataFrame) else pd.DataFrame(data.to_pandas())
     if data and isinstance(data[0], dict):
@@ -59,7 +59,7 @@ def _as_table(data: Any, encoding: str | None) -> pd.DataFrame:
 def node_table(nodes: Any, encoding: str | None = None) -> pd.DataFrame | None:
     if nodes is not None and not is_table(nodes):
         raise SourceError(tr("The nodes must be a table, not {kind}.", kind=type(nodes).__name__))
-    return None if nodes is None else _as_table(nodes, encoding)
+    return None if nodes is None else _as_table(nodes, encoding, of_edges=False)
 
 
 def open_graph(data: Any, nodes: Any = None, pos: Any = None, encoding: str | None = None) -> Graph:

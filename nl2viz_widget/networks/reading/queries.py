@@ -64,7 +64,7 @@ def candidate_ends(source: Source, named: Sequence[tuple[str, str]] = ()) -> lis
         usable = [c.name for c in table.columns if c.kind in ("integer", "text") or c.name in own]
         said = list(dict.fromkeys(c for t, c in named if t == name and c in usable))
         by_name, flowing = named_ends(usable), named_ends(usable, sure=True)
-        pairs = dict.fromkeys(combinations(own, 2), 0.1)
+        pairs = dict.fromkeys(combinations([c for c in usable if c in own], 2), 0.1)
         pairs |= {pair: 0.4 for pair in pairs if own[pair[0]].target == own[pair[1]].target}
         for column, key in list(own.items()):
             if key.target == name:  # as from an employee to their manager

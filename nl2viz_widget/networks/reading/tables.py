@@ -58,7 +58,7 @@ def from_tables(
     check_size(0 if nodes is None else len(nodes), len(edges))
     edges, notes = edges.rename(columns=str), []
     if ends is None:
-        ends = _find_ends(edges)
+        ends = find_ends(edges)
         if tuple(map(plain, ends)) != ("source", "target"):
             notes.append(tr("Edges run from {source} to {target}.", source=ends[0], target=ends[1]))
     attributes = tidy(edges).drop(columns=list(ends))
@@ -93,7 +93,7 @@ def from_tables(
     )
 
 
-def _find_ends(edges: pd.DataFrame) -> tuple[str, str]:
+def find_ends(edges: pd.DataFrame) -> tuple[str, str]:
     usable = [
         str(name)
         for name, column in edges.items()

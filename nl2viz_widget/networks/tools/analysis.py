@@ -5,7 +5,6 @@ from typing import TYPE_CHECKING, Literal
 from nl2viz_widget.core.errors import ToolError
 from nl2viz_widget.core.text import tr
 from nl2viz_widget.core.tools import Change
-from nl2viz_widget.networks.criteria import is_number
 from nl2viz_widget.networks.metrics.catalog import title
 from nl2viz_widget.networks.state import NetworkState, Weight
 from nl2viz_widget.networks.tools.toolbox import findings, sentences, tools, with_metric
@@ -54,18 +53,7 @@ def use_weight(
     if attribute is None:
         return Change(state.but(weight=Weight(attribute=None)), tr("Weights are now ignored."))
     measures = network.measures(state)
-    column = measures.column(attribute, "edge")
-    if (
-        column.of != "edge"
-        or not is_number(values := measures.values(column))
-        or (values <= 0).any()
-    ):
-        message = tr(
-            "{name} cannot be a weight. Choose an edge attribute whose numbers are all above zero.",
-            name=column.name,
-        )
-        raise ToolError(message)
-    weight = Weight(attribute=column.name, meaning=meaning)
+    weight = Weight(attribute=measures.check_weight(attribute), meaning=meaning)
     return Change(
         state.but(weight=weight), measures.explain_weight(weight, meaning, tr("metrics and paths"))
     )

@@ -99,10 +99,10 @@ def set_style(
 def resize(
     state: NetworkState,
     network: "Network",
-    visual: Sized,
+    visual: Literal[Sized, "node_label"],
     factor: Annotated[float, Field(gt=0, le=20)],
 ) -> Change[NetworkState]:
-    """Multiply all sizes or widths by a factor, and keep what they show."""
+    """Multiply all sizes, widths or letters by a factor, and keep what they show."""
     rule = state.rules.get(visual, Rule())
     rule = rule.but(factor=min(max(rule.factor * factor, 0.05), 20))
     said = tr("{visual} is multiplied by {factor:.2g}.", visual=_named(visual), factor=factor)

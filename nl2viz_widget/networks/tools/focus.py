@@ -180,11 +180,20 @@ def hide_nodes(state: NetworkState, network: "Network", nodes: list[Node]) -> Ch
 
 @tools.tool
 def shortest_path(
-    state: NetworkState, network: "Network", source: Node, target: Node, only: bool = False
+    state: NetworkState,
+    network: "Network",
+    source: Node,
+    target: Node,
+    weight: str | None = None,
+    only: bool = False,
 ) -> Change[NetworkState]:
-    """Highlight the shortest path between two nodes. With `only`, the rest is hidden."""
+    """Highlight the shortest path between two nodes. With `only`, the rest is hidden.
+
+    `weight` names an edge attribute that holds distances.
+    """
     measures = network.measures(state)
-    pick = Pick(kind="path", nodes=(network.names.find(source), network.names.find(target)))
+    ends = network.names.find(source), network.names.find(target)
+    pick = Pick(kind="path", nodes=ends, metric=measures.check_weight(weight) if weight else "")
     found = route(measures, pick, visible(measures, state.filters))
     names = [network.names.labels[node] for node in found.nodes]
     way = " → ".join(names if len(names) <= 30 else [*names[:15], "…", *names[-14:]])
