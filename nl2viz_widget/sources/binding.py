@@ -124,6 +124,20 @@ def subtract_as_instants(query: exp.Query, read: Sequence[Column]) -> None:
                 side.replace(fill(instant, x=side, zone=icu_zone(zone or "")))
 
 
+def mix_durations_with_times(query: exp.Query, read: Sequence[Column]) -> None:
+    """A duration is read as seconds, yet SQL may set it beside an interval or add it to a time."""
+    kinds = {column.name.lower(): column.kind for column in read}
+    for column in list(query.find_all(exp.Column)) if "duration" in kinds.values() else ():
+        if kinds.get(column.name.lower()) != "duration":
+            continue
+        measure = column.parent if isinstance(column.parent, exp.AggFunc) else column
+        if isinstance(measure.parent, exp.Binary | exp.Between):
+            beside = list(measure.parent.iter_expressions())
+            times = [o for o in beside if kinds.get(o.name.lower()) in ("date", "datetime")]
+            if times or any(isinstance(other, exp.Interval) for other in beside):
+                put(measure, fill(":x * INTERVAL '1 second'", x=measure))
+
+
 def read_through(node: exp.Table, view: exp.Query) -> None:
     """Put a subquery in a table's place, under the table's alias."""
     kept = {key: node.args.get(key) for key in ("alias", "joins", "pivots", "sample", "laterals")}

@@ -6,7 +6,7 @@ What runs is the checked tree, written out anew without comments, and never the 
 import re
 from collections.abc import Iterator, Mapping, Sequence
 
-from sqlglot import Dialect, ErrorLevel, exp
+from sqlglot import Dialect, exp
 from sqlglot.errors import ParseError, TokenError
 from sqlglot.tokenizer_core import Token, TokenType
 
@@ -15,14 +15,19 @@ from nl2viz_widget.core.text import listing, tr
 from nl2viz_widget.sources.catalog import Table
 from nl2viz_widget.sources.errors import as_query_errors
 from nl2viz_widget.sources.functions import is_call_in_disguise, is_pure
+from nl2viz_widget.sources.quoting import escaping_text
 
 LONGEST_SQL = 200_000
+MOST_TOKENS = 30_000
 DEEPEST_NESTING = 40
+# A chain such as a OR b OR c is a level for each link.
+DEEPEST_TREE = 500
+# The parser backtracks, on some nestings without end.
+NODES_A_TOKEN = 20
 
 _OPENING = {TokenType.L_PAREN, TokenType.L_BRACKET, TokenType.L_BRACE, TokenType.CASE}
 _CLOSING = {TokenType.R_PAREN, TokenType.R_BRACKET, TokenType.R_BRACE, TokenType.END}
 _QUERY_STARTS = {TokenType.SELECT, TokenType.WITH, TokenType.FROM, TokenType.L_PAREN}
-_TEXTS = (exp.Var, exp.Literal, exp.JSONPathPart, exp.RawString, exp.ByteString, exp.DataType)
 _NOT_READING = (
     exp.DML, exp.DDL, exp.Drop, exp.Alter, exp.TruncateTable, exp.Command, exp.Into, exp.Lock,
     exp.Set, exp.Pragma, exp.Use, exp.Transaction, exp.Commit, exp.Rollback, exp.Describe, exp.Show,
@@ -33,32 +38,43 @@ _NOT_READING = (
 def guard(sql: str, dialect: str, tables: Mapping[str, Table]) -> exp.Query:
     """The checked query. Each of its tables is named as the catalog names it; see `table_read`."""
     with as_query_errors():
-        query = _checked(sql, dialect, tables)
-        # sqlglot writes some strings back bare, such as a unit of time, where they could be code.
-        if any(re.search(r"""['"`();\\]""", text.name) for text in query.find_all(*_TEXTS)):
-            _checked(query.sql(dialect, unsupported_level=ErrorLevel.IGNORE), dialect, tables)
+        query = _parse(sql, Dialect.get_or_raise(dialect))
+        for node in _nodes(query):
+            node.comments = None
+            _check_node(node, dialect)
+            if isinstance(node, exp.Table):
+                _resolve(node, tables)
+        if text := escaping_text(query, dialect):
+            raise UnsafeQuery(
+                tr("The text {text!r} stands where a keyword belongs.", text=text[:40])
+            )
         return query
 
 
-def _checked(sql: str, dialect: str, tables: Mapping[str, Table]) -> exp.Query:
-    query = _parse(sql, Dialect.get_or_raise(dialect))
-    for node in list(query.walk()):
-        node.comments = None
-        if isinstance(node, _NOT_READING) or _assigns(node):
-            raise _not_a_query(node.key.upper())
-        if isinstance(node, exp.CTE) and not isinstance(node.this, exp.Query | exp.Values):
-            raise _not_a_query(node.this.key.upper())
-        if isinstance(node, exp.Func) and not is_pure(node, dialect):
-            raise _refused_function(node)
-        if isinstance(node, exp.Var) and not re.fullmatch(r"[\w.]*( \w+){0,3}", node.name):
-            raise _not_a_query(node.name[:40])
-        if is_call_in_disguise(node, dialect):
-            raise _refused_function(exp.Anonymous(this=node.name or node.key))
-        if isinstance(node, exp.In) and node.args.get("field"):
-            raise UnsafeQuery(tr("IN takes a list or a subquery in parentheses."))
-        if isinstance(node, exp.Table):
-            _resolve(node, tables)
-    return query
+def _nodes(query: exp.Query) -> list[exp.Expr]:
+    nodes, level = [], list[exp.Expr]([query])
+    for _ in range(DEEPEST_TREE):
+        nodes += level
+        if not (level := [child for node in level for child in node.iter_expressions()]):
+            break
+    if level or sum(isinstance(node, exp.Select) for node in nodes) > DEEPEST_TREE:
+        raise RecursionError
+    return nodes
+
+
+def _check_node(node: exp.Expr, dialect: str) -> None:
+    if isinstance(node, _NOT_READING) or _assigns(node):
+        raise _not_a_query(node.key.upper())
+    if isinstance(node, exp.CTE) and not isinstance(node.this, exp.Query | exp.Values):
+        raise _not_a_query(node.this.key.upper())
+    if isinstance(node, exp.Placeholder) and node.arg_key == "unit":
+        raise _not_a_query(f":{node.name}")
+    if isinstance(node, exp.Func) and not is_pure(node, dialect):
+        raise _refused_function(node)
+    if is_call_in_disguise(node, dialect):
+        raise _refused_function(exp.Anonymous(this=node.name or node.key))
+    if isinstance(node, exp.In) and node.args.get("field"):
+        raise UnsafeQuery(tr("IN takes a list or a subquery in parentheses."))
 
 
 def table_read(node: exp.Table) -> str | None:
@@ -99,10 +115,12 @@ def _parse(sql: str, dialect: Dialect) -> exp.Query:
         _check_tokens(tokens)
         if dialect == "duckdb":
             _mark_parameters(tokens, sql)
-        statements = dialect.parser().parse(tokens, sql)
+        statements = dialect.parser(max_nodes=NODES_A_TOKEN * len(tokens) + 2000).parse(tokens, sql)
     except TokenError:
         raise QueryError(tr("The SQL has a quote or a comment that is never closed.")) from None
     except ParseError as error:
+        if "number of AST nodes" in str(error):
+            raise RecursionError from None
         first = error.errors[0] if error.errors else {}
         raise QueryError(
             tr(
@@ -123,6 +141,10 @@ def _check_tokens(tokens: Sequence[Token]) -> None:
     """Refuse what can be seen without parsing, which takes long on deep nesting."""
     if not tokens:
         raise QueryError(tr("The SQL is empty. Write one SELECT query."))
+    if len(tokens) > MOST_TOKENS:
+        raise QueryError(
+            tr("The SQL is over {most:,} words and signs. Shorten it.", most=MOST_TOKENS)
+        )
     if tokens[0].token_type not in _QUERY_STARTS:
         raise _not_a_query(tokens[0].text[:40].upper())
     depth, ended = 0, False

@@ -1,5 +1,6 @@
 """Connections stay as the user left them, and queries on them can be ended."""
 
+import signal
 import sqlite3
 import threading
 from contextlib import closing, contextmanager
@@ -9,6 +10,7 @@ import pandas as pd
 import pytest
 import sqlalchemy
 
+import nl2viz_widget as nv
 from nl2viz_widget.core import work
 from nl2viz_widget.core.errors import QueryError, SourceError, Stopped
 from nl2viz_widget.core.settings import configure
@@ -48,6 +50,16 @@ def test_stop_ends_a_query(anywhere):
     with pytest.raises(Stopped):
         job.result()
     assert value(source, COUNT) == 40
+
+
+def test_a_kernel_interrupt_ends_a_query_and_spares_the_transaction(in_transaction):
+    connection, execute = in_transaction
+    source = open_source(connection)
+    value(source, COUNT)
+    threading.Timer(0.5, signal.raise_signal, [signal.SIGINT]).start()
+    with pytest.raises((KeyboardInterrupt, Stopped)):
+        value(source, ENDLESS)
+    assert execute(COUNT).fetchall()[0][0] == value(source, COUNT) == 41
 
 
 def test_the_row_limit(anywhere):
@@ -318,6 +330,18 @@ def test_a_password_is_in_no_message(server):
             value(open_source(wrong), COUNT)
         assert PASSWORD not in str(failure.value)
         assert failure.value.__cause__ is None
+
+
+def test_a_password_is_in_no_trait_store_or_export(server, tmp_path):
+    nv.configure(store=tmp_path / "store")
+    url = server.url.render_as_string(hide_password=False)
+    chart = nv.chart("number of customers by segment", url, key="segments")
+    for suffix in ("html", "svg", "json"):
+        chart.save(tmp_path / f"chart.{suffix}")
+    assert PASSWORD not in f"{chart.get_state()} {chart.to_code()} {chart!r}"
+    files = [path for path in tmp_path.rglob("*") if path.is_file()]
+    assert len(files) > 3
+    assert not [path for path in files if PASSWORD.encode() in path.read_bytes()]
 
 
 @pytest.mark.services

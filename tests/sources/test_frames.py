@@ -214,6 +214,14 @@ def test_zoned_times_are_subtracted_as_instants():
     assert rows(frame, sql) == [[pd.Timedelta("8h"), 8 * 3600, True]]
 
 
+def test_a_duration_goes_with_intervals_and_times():
+    frame = pd.DataFrame(
+        {"at": pd.Timestamp("2024-01-01"), "took": pd.to_timedelta(["1h", "90.5min"])}
+    )
+    sql = 'SELECT "at" + took FROM df WHERE took > INTERVAL 1 HOUR AND took < 6000'
+    assert rows(frame, sql) == [[pd.Timestamp("2024-01-01 01:30:30")]]
+
+
 def test_odd_columns_and_frames_spoil_no_others():
     frame = SALES.assign(
         tags=[[1], ["a", 2], None],
