@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from nl2viz_widget.charts.labels import Rest, label, share_text
+from nl2viz_widget.charts.labels import Rest, capitalised, in_sentence, label, share_text
 from nl2viz_widget.charts.option.figure import Figure
 from nl2viz_widget.charts.order import Array, label_ranks
 from nl2viz_widget.charts.reduce.bins import Bins
@@ -35,7 +35,7 @@ def of_series(figure: Figure, frame: pd.DataFrame) -> str:
         return listing(label(frame[key].iloc[at], rows[key]) for key in keys)
 
     top, least = (figure.text(frame[y.name].iloc[at], y) for at in (peak, low))
-    told = {"measure": _capital(y.label), "top": place(peak), "bottom": place(low)}
+    told = {"measure": capitalised(y.label), "top": place(peak), "bottom": place(low)}
     if figure.hints.get("reduced"):
         if len(keys) > 1 or spec.stack != "none" or spec.y_axis.scale == "log":
             return _of_those_drawn(place(peak), top)
@@ -47,10 +47,12 @@ def of_series(figure: Figure, frame: pd.DataFrame) -> str:
         return tr("{name}: {text}.", name=place(0), text=top)
     if values[peak] == values[low]:
         return tr("Every value is {value}.", value=top)
-    adds_up = y.additive and not y.percent and values[low] >= 0
+    adds_up = y.additive and not y.percent and values[low] >= 0 and not rows.limited
     if len(keys) > 1:
         lead = _largest_group(figure, frame[keys[0]], y, values) if adds_up else ""
         return f"{lead} {of_peak(figure, y, place(peak), values[peak])}".strip()
+    if rows.early_end:  # the last period cannot be compared with the others
+        return of_peak(figure, y, place(peak), values[peak])
     if change := _steady_change(figure, frame, x, y):
         return change
     if len(tied := np.flatnonzero(values == values[peak])) > 1:
@@ -74,6 +76,8 @@ def of_shares(
     share, value = share_text(values[peak] / total), figure.text(values[peak], y)
     if len(tied) > 1:
         return _tie(tied, value)
+    if y.percent:
+        return of_peak(figure, y, names[peak], values[peak])
     return tr(
         "{name} has the largest share: {share} ({value}).",
         name=names[peak],
@@ -95,7 +99,12 @@ def of_points(figure: Figure, x: Variable, y: Variable) -> str:
     fit = fits(figure.rows, [(x.name, y.name)])[0]
     if fit.pairs < 3 or np.isnan(fit.r):
         return ""
-    told = {"x": x.label, "y": _capital(y.label), "r": f"{fit.r:.2f}", "count": f"{fit.pairs:,}"}
+    told = {
+        "x": in_sentence(x.label),
+        "y": capitalised(y.label),
+        "r": f"{fit.r:.2f}",
+        "count": f"{fit.pairs:,}",
+    }
     # Under twice its standard error, r could well be chance.
     if abs(fit.r) < max(0.2, min(2 / np.sqrt(fit.pairs), 0.9)):
         return tr("{y} shows no clear linear relation to {x} (r = {r}, {count} points).", **told)
@@ -179,7 +188,7 @@ def _steady_change(figure: Figure, frame: pd.DataFrame, x: Variable, y: Variable
         return ""
     ends = [label(at, x) for at in frame[x.name].iloc[[0, -1]]]
     told = {
-        "measure": _capital(y.label),
+        "measure": capitalised(y.label),
         "first": figure.text(first, y),
         "last": figure.text(last, y),
         "start": ends[0],
@@ -195,7 +204,3 @@ def _steady_change(figure: Figure, frame: pd.DataFrame, x: Variable, y: Variable
     return tr(
         "{measure} fell {share}, from {first} ({start}) to {last} ({end}).", share=share, **told
     )
-
-
-def _capital(text: str) -> str:
-    return text[:1].upper() + text[1:]

@@ -6,6 +6,7 @@ from typing import Any
 
 from nl2viz_widget.charts import wording
 from nl2viz_widget.charts.choose import MOST_PANELS, MOST_SERIES, scales_differ, suitable_types
+from nl2viz_widget.charts.labels import capitalised, in_sentence
 from nl2viz_widget.charts.reshape import reshaped
 from nl2viz_widget.charts.rows import Rows
 from nl2viz_widget.charts.spec import ChartSpec, ChartType, Chosen, Kind, Look, Sort, kind_of
@@ -271,18 +272,20 @@ def _and(names: list[str]) -> str:
 
 
 def _title(spec: ChartSpec, rows: Rows, query: Query) -> str:
-    if query.title:
-        return query.title
     if spec.correlation:
         return tr("Correlations")
+    if spec.kind == "histogram":
+        return tr(
+            "Distribution of {measure}", measure=in_sentence(query.title or rows[spec.x].label)
+        )
+    if query.title:
+        return query.title
     y = _and([rows[name].label for name in spec.y])
     x = _and([rows[n].label for n in (spec.x, spec.series, spec.facet) if n and rows[n].label])
-    if spec.kind == "histogram":
-        return tr("Distribution of {measure}", measure=rows[spec.x].label)
     if spec.kind in ("table", "number") or not x:
         return ""
     if spec.kind == "scatter" and rows[spec.x].is_number:
         title = tr("{y} against {x}", y=y, x=rows[spec.x].label)
     else:
         title = tr("{y} by {x}", y=y, x=x)
-    return title[:1].upper() + title[1:]
+    return capitalised(title)

@@ -42,6 +42,15 @@ def label(value: Any, variable: Variable) -> str:
     return text if text.strip() else tr("(blank)")
 
 
+def capitalised(text: str) -> str:
+    return text[:1].upper() + text[1:]
+
+
+def in_sentence(text: str) -> str:
+    """Without its capital, unless it has others: "GDP", "Miles per Gallon"."""
+    return text[:1].lower() + text[1:] if text[1:].islower() else text
+
+
 def range_text(low: str, high: str) -> str:
     """A dash beside a minus sign, or between dates, cannot be read."""
     return tr("{low} to {high}", low=low, high=high) if "-" in low else f"{low}–{high}"

@@ -14,6 +14,7 @@ import sqlglot
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
+from nl2viz_widget.charts.periods import early_end
 from nl2viz_widget.charts.reduce.sql import column, is_in, sql
 from nl2viz_widget.charts.variables import DURATION_UNITS, Variable, describe
 from nl2viz_widget.query.query import Query
@@ -42,6 +43,10 @@ class Rows:
     whole: bool
     # The query has an order of its own.
     ordered: bool
+    # The query keeps only some groups, so their sum is no total.
+    limited: bool = False
+    # Where the data stops, if that is before the last period does.
+    early_end: pd.Timestamp | None = None
     # What reductions select from: the result, or a query over it.
     relation: exp.Expr = field(default_factory=lambda: exp.table_("result"))
     reductions: OrderedDict[str, pd.DataFrame] = field(default_factory=OrderedDict)
@@ -55,7 +60,9 @@ class Rows:
         variables = describe(result.columns, head, query.fields, tree)
         ordered = query.ordered or bool(tree and tree.args.get("order"))
         frame = tidied(head, variables.values())
-        return cls(result, source.dialect, variables, frame, len(head) <= WHOLE, ordered)
+        limited = bool(query.reading.limit if query.reading else tree and tree.args.get("limit"))
+        whole, end = len(head) <= WHOLE, early_end(query, frame, source)
+        return cls(result, source.dialect, variables, frame, whole, ordered, limited, end)
 
     def __getitem__(self, name: str | None) -> Variable:
         return self.variables[name or ""]
@@ -157,6 +164,14 @@ class Rows:
         """The rows of a query over these. They are not fetched, so `frame` is only a sample."""
         named = {v.name: v for v in variables} if variables else self.variables
         return replace(self, relation=query.subquery("derived"), variables=named, whole=False)
+
+    def only(self, name: str, values: pd.Series[Any]) -> Rows:
+        """The rows that have one of these tidy values."""
+        kept = self.within(self.select(exp.Star()).where(self.is_in(name, values)))
+        if not self.whole:
+            return kept
+        inside = self.frame[name].isin(values) | (self.frame[name].isna() & values.hasnans)
+        return replace(kept, frame=self.frame[inside].reset_index(drop=True), whole=True)
 
     def derive(self, query: exp.Select, variables: Iterable[Variable]) -> Rows:
         rows = self.within(query, variables)

@@ -51,9 +51,14 @@ def _restyles(spec: ChartSpec, rows: Rows) -> list[Choice]:
         offers.append(_choice(tr("add a trend line"), "set_trend"))
     if kind == "histogram" and spec.bins != 50:
         offers.append(_choice(tr("50 bins"), "set_bins", count=50))
-    if kind in ("bar", "pie", "treemap") and groups == 1 and not spec.highlight_extreme:
+    if (
+        kind in ("bar", "pie", "treemap")
+        and groups == 1
+        and known.size > 2
+        and not spec.highlight_extreme
+    ):
         offers.append(_choice(tr("highlight the largest"), "highlight", extreme="max"))
-    has_mean = kind == "histogram" or (on_axes and known.size and spec.stack == "none")
+    has_mean = kind == "histogram" or (on_axes and known.size > 2 and spec.stack == "none")
     if has_mean and not spec.reference_lines:
         offers.append(_choice(tr("add a mean line"), "add_reference_line", at="mean"))
     if kind in ("bar", "box") and not spec.horizontal:

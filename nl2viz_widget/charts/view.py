@@ -32,6 +32,9 @@ class ChartView:
         self.state, self.result, self._rows = state, rows.result, rows
         self.sql, self.description = query.sql, query.description
         notes = [*query.notes, *rows.result.notes, *notes_on(state.option)]
+        if rows.early_end:
+            day = rows.early_end.date().isoformat()
+            notes.append(tr("The data ends on {day}, so the last period is incomplete.", day=day))
         self.spec, drawn = resolve(rows, query, state.chosen, notes)
         self._figure = compile_figure(drawn, self.spec, notes, {})
         self.notes = list(dict.fromkeys(notes))

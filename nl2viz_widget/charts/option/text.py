@@ -39,7 +39,7 @@ def draw_table(figure: Figure) -> None:
         counts = {"shown": most, "total": f"{rows.count:,}"}
         figure.notes.append(tr("Only the first {shown} of {total} rows are shown here.", **counts))
     if len(rows.variables) > MOST_COLUMNS:
-        counts = {"shown": MOST_COLUMNS, "total": len(rows.variables)}
+        counts = {"shown": MOST_COLUMNS, "total": f"{len(rows.variables):,}"}
         figure.notes.append(
             tr("Only the first {shown} of {total} columns are shown here.", **counts)
         )

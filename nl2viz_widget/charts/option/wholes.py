@@ -83,7 +83,7 @@ def draw_slices(figure: Figure) -> None:
         series["radius"] = ["38%", "64%"] if spec.ring else "64%"
         series["label"]["formatter"] = "{b}: {d}%"
         series["hints"] |= {"whole": total}
-        if spec.ring and (y.additive or not y.label) and not y.percent:
+        if spec.ring and (y.additive or not y.label) and not y.percent and not rows.limited:
             series["hints"]["centre"] = [figure.text(total, y), tr("Total")]
         figure.caption = captions.of_shares(figure, y, names, values, total, _is_rest(paths))
     else:

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from sqlglot import exp
 
 from nl2viz_widget.charts.labels import Rest
 from nl2viz_widget.charts.order import drawn_order, heights
@@ -76,7 +75,7 @@ def largest_groups(
     if len(top) <= most:
         return rows
     notes.append(cut_note(rows, name, keep, _count_distinct(rows, name)))
-    return rows.within(rows.select(exp.Star()).where(rows.is_in(name, top[:keep])))
+    return rows.only(name, top[:keep])
 
 
 def fold_groups(
