@@ -1,4 +1,4 @@
-/** A view's parts where there is no kernel, as export/page.py wrote them into JSON. */
+/** A view's parts where there is no kernel, as export/carried.py wrote them into JSON. */
 import type { Host } from "../shell/stage";
 import { unpack } from "../shell/transport";
 

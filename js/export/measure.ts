@@ -1,7 +1,7 @@
 /** The width of text where there is no canvas. */
 
 /** export/fonts.py: a character's width, as a share of the font's size. */
-declare function advance(character: string, bold: boolean): number;
+declare function advance(codePoint: number, bold: boolean): number;
 
 const advances = [new Map<string, number>(), new Map<string, number>()];
 
@@ -15,13 +15,8 @@ export function measureText(text: string, font = ""): { width: number } {
   const known = advances[Number(bold)];
   let width = 0;
   for (const character of String(text ?? "")) {
-    if (!known.has(character)) known.set(character, advance(whole(character), bold));
+    if (!known.has(character)) known.set(character, advance(character.codePointAt(0) ?? 0, bold));
     width += known.get(character) ?? 0;
   }
   return { width: width * size };
-}
-
-/** Half of a surrogate pair cannot cross into Python. */
-function whole(character: string): string {
-  return character.replace(/\p{Surrogate}/u, "\ufffd");
 }

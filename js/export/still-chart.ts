@@ -10,17 +10,18 @@ import type { Draw, Still } from "./still";
 const ELEMENT_COST = 12;
 const ON_DARK = { background: "#100c2a", muted: "#b9b8ce" };
 
-export const stillChart: Draw = (host, { width, most }) => {
+export const stillChart: Draw = (host, { width, mostPoints, mostRows }) => {
   const plain = host.part<Json>("option");
+  plain.hints.picturedRows = mostRows;
   const { option, height } = dress(plain, host.part("arrays"), host.theme(), width);
-  const sample = thinPoints(option, most);
+  const sample = thinPoints(option, mostPoints);
   const theme = themeFor(plain.hints, host.theme());
   return { elements: drawn(option, width, height), height, theme, sample };
 };
 
-export const stillShown: Draw = (host, { width, most }) => {
+export const stillShown: Draw = (host, { width, mostPoints }) => {
   const { option, height, dark } = host.part<Shown>("shown");
-  const sample = thinPoints(option, most);
+  const sample = thinPoints(option, mostPoints);
   const theme = { ...host.theme(), ...(dark && ON_DARK) };
   const textStyle = { fontFamily: theme.font, ...(option.textStyle as Json) };
   const elements = drawn({ ...option, textStyle }, width, height, dark ? "dark" : undefined);

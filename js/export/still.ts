@@ -10,8 +10,10 @@ export interface Order extends Carried {
   stage: keyof typeof STAGES;
   theme: Theme;
   width: number;
-  /** Draw about this many plain marks at most, and a sample if there are more. */
-  most: number;
+  /** Of more points than about this, a sample is drawn. */
+  mostPoints: number;
+  /** Of a table. */
+  mostRows: number;
 }
 
 export interface Still {

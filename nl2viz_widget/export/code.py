@@ -18,7 +18,7 @@ from nl2viz_widget.core.subject import S, State
 from nl2viz_widget.core.text import listing, tr
 from nl2viz_widget.networks.state import NetworkState
 
-LINE_LENGTH = 88
+LINE_LENGTH = 110
 
 Json = dict[str, Any]
 
@@ -29,8 +29,8 @@ def to_code(view: Any, source_code: str = "") -> str:
     if isinstance(view.state, NetworkState):
         variable, function = "g", "network"
         state = _with_nodes(state, lambda at: _reference(view.graph.ids[at]))
-        # Without a state, a graph that has positions starts from them.
-        needed = state or view.graph.positions is not None
+        # With no state at all, stored positions would be used, and a question would restyle.
+        needed = state or view.graph.positions is not None or "question=" in source_code
         arguments = [source_code or "G", *([_written(state, "state=")] if needed else [])]
     else:
         variable, function = "w", "chart"

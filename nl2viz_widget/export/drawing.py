@@ -6,8 +6,8 @@ from typing import Any
 
 from nl2viz_widget.core.text import tr
 from nl2viz_widget.export import fonts
+from nl2viz_widget.export.carried import as_script
 from nl2viz_widget.export.markup import escaped, legal, tag
-from nl2viz_widget.export.page import as_script, carried
 from nl2viz_widget.export.studio import studio
 
 WIDTH = 760
@@ -62,11 +62,10 @@ class Drawing:
         )
 
 
-def draw_stage(stage: str, parts: dict[str, Any], most_points: int = 0) -> Drawing:
+def draw_stage(stage: str, parts: dict[str, Any], **limits: int) -> Drawing:
     """These parts, as one of the stages in js/export/still.ts draws them."""
     theme = asdict(Ink()) | {"dark": False, "font": fonts.FAMILY}
-    order = {"stage": stage, "theme": theme, "width": WIDTH, "most": most_points}
-    still = studio.ask("still", as_script(order | carried(parts)))
+    still = studio.ask("still", as_script(parts, stage=stage, theme=theme, width=WIDTH, **limits))
     ink = Ink(**{field.name: still["theme"][field.name] for field in fields(Ink)})
     notes = []
     if sample := still.get("sample"):

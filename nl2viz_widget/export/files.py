@@ -13,6 +13,7 @@ from nl2viz_widget.core.subject import View
 from nl2viz_widget.core.text import listing, tr
 from nl2viz_widget.core.work import check_stop
 from nl2viz_widget.export import graph_files, page, picture, tables
+from nl2viz_widget.export.exporting import exporting
 from nl2viz_widget.export.foreign import ForeignChart
 from nl2viz_widget.networks.view import NetworkView
 
@@ -28,7 +29,8 @@ def render(view: View, ending: str) -> bytes:
             endings=listing(writers),
         )
         raise NL2VizError(message)
-    return writers[ending.lower()](view)
+    with exporting(view):
+        return writers[ending.lower()](view)
 
 
 def save(view: View, path: str | os.PathLike[str]) -> None:
@@ -53,7 +55,7 @@ def _writers(view: View) -> Writers:
     pictures: Writers = {".svg": picture.svg, ".png": picture.png}
     if isinstance(view, NetworkView):
         return {
-            ".html": lambda view: page.html(view, "network-page", view.state.title),
+            ".html": page.of_network,
             **pictures,
             ".csv": lambda view: tables.csv(graph_files.node_table(view)),
             ".json": lambda view: tables.json(view.render_data()),
@@ -62,9 +64,9 @@ def _writers(view: View) -> Writers:
         }
     option: Writers = {".json": lambda view: tables.json(view.option)}
     if isinstance(view, ForeignChart):
-        return {".html": lambda view: page.html(view, "shown", view.caption), **pictures, **option}
+        return {".html": page.of_foreign_chart, **pictures, **option}
     return {
-        ".html": lambda view: page.html(view, "chart-page", view.spec.title),
+        ".html": page.of_chart,
         **pictures,
         ".csv": lambda view: tables.csv(view.data),
         **option,

@@ -27,6 +27,7 @@ GL = ("grid3D", "xAxis3D", "yAxis3D", "zAxis3D", "globe", "geo3D")
 # pyecharts puts this around code, also where it has turned a JsCode into text.
 CODE_MARK = "--x_x--0_0--"
 _ADDRESS = re.compile(r"image://(?!data:)")
+_IMAGE_KEYS = ("style.image", "color.image", "Color.image")
 _LEFT_OUT = object()
 
 Json = dict[str, Any]
@@ -57,6 +58,8 @@ class ForeignChart:
 
     def _plain(self, value: Any, path: str, depth: int) -> Any:
         """Strict JSON. pyecharts' own encoder turns numpy's integers into null."""
+        if type(value) in (int, float):  # nearly all of a large option
+            return value if isinstance(value, int) or math.isfinite(value) else None
         if depth > DEEPEST:
             raise NL2VizError(tr("The option is nested over {count} deep.", count=DEEPEST))
         if _is_pyecharts(value) and hasattr(value, "opts"):
@@ -65,7 +68,7 @@ class ForeignChart:
             self._code.append(path)
             return _LEFT_OUT
         if isinstance(value, str) and (
-            _ADDRESS.match(value) or (path.endswith(".image") and not value.startswith("data:"))
+            _ADDRESS.match(value) or (path.endswith(_IMAGE_KEYS) and not value.startswith("data:"))
         ):
             self._images.append(path)
             return _LEFT_OUT

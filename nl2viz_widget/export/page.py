@@ -1,14 +1,19 @@
 """One HTML file that holds the script and the data, and may reach no other address."""
 
-import base64
 import gzip
-import json
 from typing import Any
 
+import numpy as np
+
+from nl2viz_widget.charts.view import ChartView
 from nl2viz_widget.core.bundles import built
 from nl2viz_widget.core.subject import View
-from nl2viz_widget.core.transport import lift_buffers, pack
+from nl2viz_widget.export.carried import as_script
+from nl2viz_widget.export.exporting import language_of_view
+from nl2viz_widget.export.foreign import ForeignChart
 from nl2viz_widget.export.markup import escaped
+from nl2viz_widget.networks.graph import Array
+from nl2viz_widget.networks.view import NetworkView
 
 TEMPLATE = """<!doctype html>
 <html lang="{language}">
@@ -32,23 +37,37 @@ main {{ max-width: 1100px; margin: 24px auto; padding: 0 16px }}
 POLICY = "default-src 'unsafe-inline' 'unsafe-eval' data: blob:"
 
 
-def html(view: View, entry: str, title: str) -> bytes:
-    about = {"caption": view.caption, "description": view.description, "notes": list(view.notes)}
+def of_chart(view: ChartView) -> bytes:
+    return _html(view, view.parts(), "chart-page", view.spec.title)
+
+
+def of_foreign_chart(view: ForeignChart) -> bytes:
+    return _html(view, view.parts(), "shown", view.caption)
+
+
+def of_network(view: NetworkView) -> bytes:
+    """The page cannot bring back what is hidden, so its names and values stay out of the file."""
+    parts, (nodes, edges) = view.parts(), view.shown
+    parts["labels"] = _blanked(parts["labels"], nodes)
+    parts["edge_labels"] = parts["edge_labels"] and _blanked(parts["edge_labels"], edges)
+    for name in ("attributes", "metrics"):
+        parts[name] = [[title, _blanked(values, nodes)] for title, values in parts[name]]
+    return _html(view, parts, "network-page", view.state.title)
+
+
+def _blanked(values: Any, shown: Array) -> Any:
+    if isinstance(values, np.ndarray):
+        return np.where(shown, values, np.nan)
+    return [value if seen else "" for value, seen in zip(values, shown.tolist(), strict=True)]
+
+
+def _html(view: View, parts: dict[str, Any], entry: str, title: str) -> bytes:
+    caption = view.caption if view.caption != title else ""
+    about = {"caption": caption, "description": view.description, "notes": list(view.notes)}
     return TEMPLATE.format(
-        language=escaped(getattr(getattr(view, "state", None), "language", "en")),
+        language=escaped(language_of_view(view)),
         policy=POLICY,
         title=escaped(title or view.description or "nl2viz"),
         script=gzip.decompress(built(f"{entry}.js.gz")).decode(),
-        content=as_script({"about": about} | carried(view.parts())).replace("<", "\\u003c"),
+        content=as_script(parts, about=about),
     ).encode()
-
-
-def carried(parts: dict[str, Any]) -> dict[str, Any]:
-    """The parts as js/export/carried.ts reads them."""
-    buffers: list[bytes] = []
-    packed = lift_buffers(pack(parts), buffers)
-    return {"parts": packed, "buffers": [base64.b64encode(b).decode() for b in buffers]}
-
-
-def as_script(value: object) -> str:
-    return json.dumps(value, separators=(",", ":"))

@@ -11,9 +11,9 @@ import sys
 import tempfile
 from collections.abc import Callable
 from functools import cache
-from itertools import chain
 from typing import Any
 
+import numpy as np
 import quickjs
 import resvg_py
 from PIL import Image
@@ -32,8 +32,6 @@ globalThis.setTimeout = globalThis.clearTimeout = () => 0;
 globalThis.console = { log() {}, warn() {}, error() {} };
 """
 
-Color = tuple[int, int, int]
-
 
 def still(order: str) -> Any:
     """What js/export/still.ts answers."""
@@ -45,7 +43,7 @@ def _script() -> Any:
     script = gzip.decompress(built("still.js.gz")).decode()
     function = quickjs.Function("still", f"{STUBS}{script}\nvar still = nl2viz.still;")
     function.set_max_stack_size(STACK_BYTES)
-    function.add_callable("advance", fonts.advance)
+    function.add_callable("advance", lambda code, bold: fonts.advance(chr(code), bold))
     return function
 
 
@@ -75,32 +73,25 @@ def _rasterize(svg: str, scale: float, system_fonts: bool) -> tuple[bytes, str]:
 
 
 def _with_palette(png: bytes) -> bytes:
-    """The commonest colours stay exact, where Pillow's own palettes would shift them."""
-    image = Image.open(io.BytesIO(png)).convert("RGB")
-    counted: Any = image.getcolors(image.width * image.height)
-    rare = image.width * image.height * RARE_SHARE
-    common = [
-        (color, ALIKE if count > rare else ALIKE_IF_RARE)
-        for count, color in sorted(counted, reverse=True)[:5000]
-    ]
-    leeway = 1.0
-    while len(kept := _distinct(common, leeway)) > MOST_COLORS:
-        leeway *= 1.3
-    palette = Image.new("P", (1, 1))
-    palette.putpalette(list(chain.from_iterable(kept)))
-    file = io.BytesIO()
-    image.quantize(palette=palette, dither=Image.Dither.NONE).save(file, "PNG", optimize=True)
+    """Flat colours stay exact, where Pillow's own palettes would shift them, white included."""
+    image = np.asarray(Image.open(io.BytesIO(png)).convert("RGBA"))
+    packed = image.view("<u4")[..., 0] & 0xFFFFFF
+    codes, counts = np.unique(packed, return_counts=True)
+    colors = np.stack([codes >> shift & 255 for shift in (0, 8, 16)], axis=1).astype(int)
+    alike = np.where(counts > packed.size * RARE_SHARE, ALIKE, ALIKE_IF_RARE)
+    # Each round takes the colour that is worst served by those taken before.
+    distances, nearest = np.full(len(colors), 1000), np.zeros(2**24, np.uint8)
+    palette: list[int] = []
+    while len(palette) < 3 * MOST_COLORS and (wanting := distances >= alike).any():
+        color = colors[np.argmax(counts * distances**2 * wanting)]
+        apart = np.abs(colors - color).sum(axis=1)
+        nearest[codes[apart < distances]] = len(palette) // 3
+        distances = np.minimum(distances, apart)
+        palette += color.tolist()
+    indexed, file = Image.fromarray(nearest[packed]), io.BytesIO()
+    indexed.putpalette(palette)
+    indexed.save(file, "PNG", optimize=True)
     return file.getvalue()
-
-
-def _distinct(colors: list[tuple[Color, int]], leeway: float) -> list[Color]:
-    kept: list[Color] = []
-    for (red, green, blue), alike in colors:
-        if all(abs(red - r) + abs(green - g) + abs(blue - b) >= alike * leeway for r, g, b in kept):
-            kept.append((red, green, blue))
-            if len(kept) > MOST_COLORS:
-                break
-    return kept
 
 
 JOBS: dict[str, Callable[..., Any]] = {"still": still, "pixels": pixels}
@@ -111,7 +102,7 @@ def serve() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # a kernel's interrupt reaches its children too
     answers = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
-    while sys.stdin.buffer.peek(1):  # type: ignore[attr-defined]
+    while sys.stdin.buffer.peek(1):  # type: ignore[union-attr]
         job, arguments = pickle.load(sys.stdin.buffer)
         try:
             answer = None, JOBS[job](*arguments)

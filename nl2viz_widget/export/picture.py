@@ -1,36 +1,47 @@
 """Still pictures of a view, made without a browser."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
+from typing import NamedTuple
 
-from nl2viz_widget.core.errors import NL2VizError
 from nl2viz_widget.core.subject import View
 from nl2viz_widget.core.text import listing, tr
 from nl2viz_widget.export.drawing import MARGIN, WIDTH, Drawing, draw_stage
+from nl2viz_widget.export.exporting import exporting
 from nl2viz_widget.export.network_drawing import draw_network
 from nl2viz_widget.export.studio import studio
 
 # A notebook's picture is as sharp as this many bytes allow, since notebooks hold dozens.
 BUDGET_BYTES = 25_000
 SCALES = (2, 1.5, 1)
-# Past this many points or edges, a picture shows a sample and says so.
-MOST_IN_NOTEBOOK = 40_000
-MOST_IN_FILE = 300_000
+# Elements longer than this never fit the budget at a larger scale, and take long to try.
+DENSE_CHARACTERS = 400_000
+
+
+class Limits(NamedTuple):
+    """Past these, a picture shows a sample or the first rows, and says so."""
+
+    points: int
+    edges: int
+    table_rows: int
+
+
+IN_NOTEBOOK = Limits(40_000, 20_000, 15)
+IN_PNG = Limits(300_000, 100_000, 200)
+IN_SVG = Limits(300_000, 300_000, 200)
 
 
 def svg(view: View) -> bytes:
-    return _drawing(view, MOST_IN_FILE).svg(_small_print(view)).encode()
+    return _drawing(view, IN_SVG).svg(_small_print(view)).encode()
 
 
 def png(view: View) -> bytes:
-    return _pixels(_drawing(view, MOST_IN_FILE), _small_print(view), SCALES[0], few_colors=False)
+    return _pixels(_drawing(view, IN_PNG), _small_print(view), SCALES[0], few_colors=False)
 
 
 def notebook_picture(view: View) -> tuple[bytes, int]:
     """A small PNG, and its width in CSS pixels."""
-    with _expected():
-        drawing, size = _drawing(view, MOST_IN_NOTEBOOK), 0.0
-        for scale in SCALES:
+    with exporting(view):
+        drawing, size = _drawing(view, IN_NOTEBOOK), 0.0
+        for scale in SCALES[-1:] if len(drawing.elements) > DENSE_CHARACTERS else SCALES:
             # A picture's bytes grow a little faster than its width.
             if size * scale <= BUDGET_BYTES * 1.1 or scale == SCALES[-1]:
                 picture = _pixels(drawing, _small_print(view), scale, few_colors=True)
@@ -40,22 +51,12 @@ def notebook_picture(view: View) -> tuple[bytes, int]:
     return picture, WIDTH + 2 * MARGIN
 
 
-@contextmanager
-def _expected() -> Iterator[None]:
-    """Nobody waits for a notebook's picture, so no failure of it may reach a cell."""
-    try:
-        yield
-    except NL2VizError:
-        raise
-    except Exception as error:
-        raise NL2VizError(tr("Cannot draw the picture: {cause}.", cause=repr(error))) from error
-
-
-def _drawing(view: View, most_marks: int) -> Drawing:
+def _drawing(view: View, most: Limits) -> Drawing:
     parts = view.parts()
     if "links" in parts:
-        return draw_network(parts, most_marks)
-    return draw_stage("shown" if "shown" in parts else "chart", parts, most_marks)
+        return draw_network(parts, most.edges)
+    stage = "shown" if "shown" in parts else "chart"
+    return draw_stage(stage, parts, mostPoints=most.points, mostRows=most.table_rows)
 
 
 def _small_print(view: View) -> list[str]:
@@ -63,7 +64,6 @@ def _small_print(view: View) -> list[str]:
 
 
 def _pixels(drawing: Drawing, sentences: list[str], scale: float, few_colors: bool) -> bytes:
-    picture: bytes
     picture, missing = studio.ask("pixels", drawing.svg(sentences), scale, few_colors)
     if missing:
         note = tr(
@@ -71,4 +71,4 @@ def _pixels(drawing: Drawing, sentences: list[str], scale: float, few_colors: bo
             codes=listing((f"U+{ord(character):04X}" for character in missing), most=3),
         )
         picture, _ = studio.ask("pixels", drawing.svg([*sentences, note]), scale, few_colors)
-    return picture
+    return bytes(picture)

@@ -98,5 +98,5 @@ def _inline(series: Json, table: Json, option: Json) -> None:
 def _places(option: Json, horizontal: bool) -> list[Any]:
     """What add_yaxis pairs its values with."""
     axis = option.get("yAxis" if horizontal else "xAxis", [{}])[0]
-    points = next((series.get("data", []) for series in option["series"]), [])
+    points: list[Any] = next((series.get("data", []) for series in option["series"]), [])
     return axis.get("data") or [point[horizontal] for point in points if isinstance(point, list)]

@@ -10,6 +10,7 @@ import pickle
 import subprocess
 import sys
 import threading
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Any
 
@@ -36,6 +37,9 @@ class Studio:
                 self.close()
                 check_stop()
                 failure = tr("it ended early, or took over {count} seconds", count=MOST_SECONDS)
+            except BaseException:  # after an interrupt, the next job would get this one's answer
+                self.close()
+                raise
         if failure:
             message = tr(
                 "Cannot draw the picture: {cause}. Save it as .html instead.", cause=failure
@@ -57,7 +61,7 @@ class Studio:
         self._after(IDLE_SECONDS, self._rest)
         return answer
 
-    def _after(self, seconds: float, action: Any) -> None:
+    def _after(self, seconds: float, action: Callable[[], None]) -> None:
         if self._timer:
             self._timer.cancel()
         self._timer = threading.Timer(seconds, action)

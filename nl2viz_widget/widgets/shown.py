@@ -49,11 +49,11 @@ class ShownChart(LinkedWidget):
 
     def _ipython_display_(self) -> None:
         data, metadata = self._repr_mimebundle_() or ({}, {})
-        display(data, metadata=metadata, raw=True)  # type: ignore[no-untyped-call]
+        display(data, metadata=metadata, raw=True)
         if hasattr(cells.shell(), "kernel"):
             self._picture.show()
             self._picture.follow(self._view)
 
-    def _traits(self) -> dict[str, Any]:
+    def _page_state(self) -> dict[str, Any]:
         about = {"notes": self.notes, "picture": self._picture.selector}
         return self._part_traits(self._view.parts()) | {"_about": about}
