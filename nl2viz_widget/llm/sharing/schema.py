@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import Any
 
 from sqlglot import exp
@@ -67,6 +68,7 @@ def sample(values: Sequence[Any]) -> str:
     return json.dumps(plain, ensure_ascii=False)
 
 
+@lru_cache(maxsize=4096)
 def _identifier(name: str, dialect: str) -> str:
     # PostgreSQL folds a bare name to lower case.
     bare = r"[a-z_][a-z0-9_]*" if dialect == "postgres" else r"[A-Za-z_]\w*"

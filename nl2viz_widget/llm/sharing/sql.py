@@ -77,7 +77,7 @@ class Original:
 
 
 def _is_syntax(literal: exp.Expr) -> bool:
-    """Date formats, units, the names of days and months, and the numbers of arithmetic, rounding and limits."""
+    """Date formats, units, calendar names, and the numbers of arithmetic, rounding and limits."""
     place = literal.parent
     while isinstance(place, _WRAPPERS):
         place = place.parent
