@@ -11,6 +11,7 @@ from nl2viz_widget.query.query import Field, Query
 from nl2viz_widget.query.reading import Bucket, Reading
 from nl2viz_widget.query.scope import Context, identifier
 from nl2viz_widget.query.selects import nested_select, select_for
+from nl2viz_widget.query.titles import title_of
 from nl2viz_widget.sources.source import Source
 
 
@@ -47,7 +48,7 @@ def build_query(reading: Reading, source: Source) -> Query:
         sql=source.translate(select),
         params={name: value for name, value in context.params.items() if name in used},
         fields=tuple(fields),
-        title=wording.title(),
+        title=title_of(whole, source),
         description=wording.description(),
         notes=tuple(dict.fromkeys(context.notes)),
         ordered=bool(whole.order),

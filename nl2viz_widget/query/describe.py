@@ -1,4 +1,4 @@
-"""A reading in words: a title for the chart, and a line that says exactly how it was read."""
+"""A reading in words: plain ones for labels, and exact ones that say how it was read."""
 
 import datetime as dt
 import re
@@ -33,9 +33,9 @@ from nl2viz_widget.query.walk import find, is_aggregated
 from nl2viz_widget.sources.source import Source
 
 _SIGNS = {"!=": "≠", "<=": "≤", ">=": "≥", "*": "×", "-": "−"}
+LONE_FRAME = "df"
 # Columns that say nothing without the name of their table.
 _VAGUE = {"name", "id", "title", "type", "label"}
-LONGEST_TITLE = 70
 
 
 @dataclass(frozen=True)
@@ -46,25 +46,14 @@ class Wording:
     plain: bool = False
 
     def label(self, term: Term) -> str:
-        return _capital(replace(self, plain=True).term(term))
-
-    def title(self) -> str:
-        plain, reading = replace(self, plain=True), self.reading
-        title = plain._subject()
-        if reading.limit is not None and reading.order:
-            title = tr("{subject}, {detail}", subject=title, detail=plain._cut(reading.order[0]))
-        picked = [plain._picked(test) for test in reading.conditions]
-        if picked and all(picked):
-            fuller = tr("{subject} ({detail})", subject=title, detail=listing(picked))
-            title = fuller if len(fuller) <= LONGEST_TITLE else title
-        return _capital(title)
+        return capital(replace(self, plain=True).term(term))
 
     def description(self) -> str:
         reading = self.reading
-        parts = [self._subject(), *map(self.condition, reading.conditions)]
+        parts = [self.subject(), *map(self.condition, reading.conditions)]
         if reading.limit is not None and reading.order:
             first = reading.order[0]
-            parts.append(tr("{cut} by {term}", cut=self._cut(first), term=self.term(first.by)))
+            parts.append(tr("{cut} by {term}", cut=self.cut(first), term=self.term(first.by)))
         elif reading.limit is not None:
             parts.append(tr("first {count}", count=reading.limit))
         else:
@@ -73,8 +62,11 @@ class Wording:
             parts.append(tr("without repeats"))
         return listing(parts, most=len(parts))
 
-    def _subject(self) -> str:
+    def subject(self) -> str:
         dimensions, measures = self.reading.dimensions, self.reading.measures
+        table = self.source.tables[self.reading.table]
+        if self.plain and not measures and 2 < len(table.columns) == len(dimensions):
+            return tr("rows") if table.name == LONE_FRAME else _spoken(table.name)
         if dimensions and measures:
             return tr(
                 "{measures} by {groups}", measures=self._all(measures), groups=self._all(dimensions)
@@ -89,7 +81,7 @@ class Wording:
             return listing([*others, last], most=4)
         return tr("{first} and {last}", first=listing(others), last=last) if others else last
 
-    def _cut(self, order: Order) -> str:
+    def cut(self, order: Order) -> str:
         count = self.reading.limit
         if is_temporal(order.by, self.source):
             ends = tr("latest {count}", count=count), tr("earliest {count}", count=count)
@@ -104,7 +96,7 @@ class Wording:
             return tr("sorted by {term}, descending", term=self.term(order.by))
         return tr("sorted by {term}, ascending", term=self.term(order.by))
 
-    def _picked(self, test: Condition) -> str:
+    def brief(self, test: Condition) -> str:
         """A filter as a title gives it: "Europe" says enough without "region ="."""
         match test:
             case (
@@ -114,6 +106,15 @@ class Wording:
                 return self._value(value, test.left)
             case OneOf(options=(Constant(value=str()), *_) as options):
                 return listing(self._value(option, test.term) for option in options)
+            case Not(
+                negated=Compare(operator="=", right=Constant(value=str()))
+                | OneOf(options=(Constant(value=str()), *_)) as kept
+            ):
+                return tr("without {values}", values=self.brief(kept))
+            case Compare(operator="!=", right=Constant(value=str())):
+                return self.brief(Not(negated=test.but(operator="=")))
+            case OneOf(options=Nested(reading=Reading(limit=int(), order=(first, *_)) as best)):
+                return replace(self, reading=best).cut(first)
         return self.condition(test)
 
     def term(self, term: Term) -> str:
@@ -125,9 +126,11 @@ class Wording:
             case Ago():
                 return _moment(term)
             case Bucket() if self.plain:
-                return _unit(term.grain)
+                return unit_name(term.grain)
             case Bucket():
-                return tr("{unit} of {column}", unit=_unit(term.grain), column=self.term(term.of))
+                return tr(
+                    "{unit} of {column}", unit=unit_name(term.grain), column=self.term(term.of)
+                )
             case Aggregate(only=only) if only:
                 whole = self.term(term.but(only=None))
                 return tr("{subject} ({detail})", subject=whole, detail=self.condition(only))
@@ -138,15 +141,20 @@ class Wording:
             case Window():
                 return self._window(term)
             case Nested():
-                return f"({replace(self, reading=term.reading).description()})"
+                words = replace(self, reading=term.reading).description()
+                return words if self.plain and not term.reading.conditions else f"({words})"
 
     def _column(self, ref: ColumnRef) -> str:
         others = [other for other in find(ColumnRef, self.reading) if other.table != ref.table]
         joined = bool(others) or ref.table != self.reading.table
         shared = any(other.column == ref.column for other in others)
         if not shared and not (joined and ref.column.casefold() in _VAGUE):
-            return _spoken(ref.column) if self.plain else ref.column
-        return _spoken(f"{ref.table} {ref.column}") if self.plain else f"{ref.table}.{ref.column}"
+            name = ref.column
+        else:
+            name = f"{ref.table} {ref.column}" if self.plain else f"{ref.table}.{ref.column}"
+        return (
+            re.sub(r"(?<!first)(?<!last)(?<!full) name$", "", _spoken(name)) if self.plain else name
+        )
 
     def _value(self, constant: Constant, of: Term) -> str:
         value = constant.value
@@ -162,7 +170,7 @@ class Wording:
     def _aggregate(self, term: Aggregate) -> str:
         if term.of is None:
             table = term.rows_of or self.reading.table
-            if len(self.source.tables) == 1:
+            if table == LONE_FRAME:
                 return tr("count") if self.plain else tr("count of rows")
             return tr("number of {things}", things=_spoken(table) if self.plain else table)
         of = self.term(term.of)
@@ -179,14 +187,14 @@ class Wording:
             "max": tr("maximum {term}", term=of),
             "median": tr("median {term}", term=of),
             "stddev": tr("standard deviation of {term}", term=of),
-            "percentile": tr(
-                "percentile {rank:g} of {term}", rank=(term.fraction or 0) * 100, term=of
-            ),
+            "percentile": tr("P{rank:g} of {term}", rank=(term.fraction or 0) * 100, term=of),
         }[term.function]
 
     def _arithmetic(self, term: Arithmetic) -> str:
         if (part := part_of_whole(term)) and part.only:
             test = self.condition(part.only)
+            if self.plain and part.of is None and self.brief(part.only) != test:
+                return tr("share of {term}", term=self.brief(part.only))
             if part.of is None:
                 return tr("share with {condition}", condition=test)
             return tr(
@@ -215,7 +223,11 @@ class Wording:
             case "running_total":
                 return tr("running total of {term}", term=of)
             case "moving_average":
-                return tr("{count}-period moving average of {term}", count=periods, term=of)
+                along = find(Bucket, *self.reading.dimensions[:1])
+                unit = unit_name(along[0].grain) if along else tr("period")
+                return tr(
+                    "{count}-{unit} moving average of {term}", count=periods, unit=unit, term=of
+                )
         growth = term.window == "growth"
         words = tr("growth in {term}", term=of) if growth else tr("change in {term}", term=of)
         if periods == 1:
@@ -277,7 +289,7 @@ class Wording:
         return tr("{subject} ({detail})", subject=test.related, detail=detail)
 
 
-def _unit(grain: str) -> str:
+def unit_name(grain: str) -> str:
     return {
         "year": tr("year"),
         "quarter": tr("quarter"),
@@ -295,7 +307,9 @@ def _unit(grain: str) -> str:
 
 def _moment(term: Ago) -> str:
     if not term.count:
-        return tr("the start of this {unit}", unit=_unit(term.unit)) if term.start else tr("now")
+        return (
+            tr("the start of this {unit}", unit=unit_name(term.unit)) if term.start else tr("now")
+        )
     moment = {
         "year": tr("{count} year(s) ago", count=term.count),
         "quarter": tr("{count} quarter(s) ago", count=term.count),
@@ -306,7 +320,7 @@ def _moment(term: Ago) -> str:
     }[term.unit].replace("(s)", "" if term.count == 1 else "s")
     if not term.start:
         return moment
-    return tr("the start of the {unit} {moment}", unit=_unit(term.unit), moment=moment)
+    return tr("the start of the {unit} {moment}", unit=unit_name(term.unit), moment=moment)
 
 
 def _spoken(name: str) -> str:
@@ -316,5 +330,5 @@ def _spoken(name: str) -> str:
     return " ".join(w.lower() if w.istitle() and len(w) > 1 else w for w in words) or name
 
 
-def _capital(text: str) -> str:
+def capital(text: str) -> str:
     return text[:1].upper() + text[1:]

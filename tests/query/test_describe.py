@@ -1,3 +1,5 @@
+import datetime as dt
+
 import pytest
 
 from nl2viz_widget.query.query import Query
@@ -26,7 +28,7 @@ LATE = Arithmetic(
         ),
         (
             reading(["name"], [TOTAL], order=[Order(by=TOTAL, descending=True)], limit=5),
-            "Total amount by customers name, top 5",
+            "Total amount by customers, top 5",
             "sum of amount by customers.name, top 5 by sum of amount",
         ),
         (
@@ -36,7 +38,7 @@ LATE = Arithmetic(
         ),
         (
             reading([], [agg("count")], where("placed", ">=", Ago(count=30, unit="day"))),
-            "Number of orders (placed ≥ 30 days ago)",
+            "Number of orders (last 30 days)",
             "number of orders, placed ≥ 30 days ago",
         ),
     ],
@@ -45,6 +47,24 @@ def test_title_and_description(asked, title, description):
     query = built(asked)
     assert (query.title, query.description) == (title, description)
     assert Query.model_validate_json(query.model_dump_json()) == query
+
+
+@pytest.mark.parametrize(
+    ("start", "end", "words"),
+    [
+        (dt.date(2024, 7, 1), dt.date(2024, 10, 1), "2024 Q3"),
+        (dt.date(2024, 2, 1), dt.date(2024, 5, 1), "2024-02-01 to 2024-04-30"),
+        (dt.date(2024, 12, 1), dt.date(2025, 1, 1), "2024-12"),
+        (
+            Ago(count=1, unit="month", start=True),
+            Ago(count=0, unit="month", start=True),
+            "last month",
+        ),
+    ],
+)
+def test_a_title_says_a_period_as_one(start, end, words):
+    tests = where("placed", ">=", start), where("placed", "<", end), where("status", "!=", "late")
+    assert built(reading([], [TOTAL], *tests)).title == f"Total amount ({words}, without late)"
 
 
 def test_fields_say_what_can_be_stacked_and_what_is_a_percentage():

@@ -29,10 +29,10 @@ def with_drawn_names(pieces: Sequence[Piece], drawn: Sequence[str]) -> Iterator[
     at = 0
     while at < len(pieces):
         runs = (pieces[at : at + size] for size in range(LONGEST_NAME, 0, -1))
-        run, name = next(((r, n) for r in runs if (n := name_of(r))), (pieces[at : at + 1], None))
-        piece = joined(run) if name else run[0]
-        if name:
-            piece.meanings.add(("name", name))
+        run, found = next(((r, n) for r in runs if (n := name_of(r))), (pieces[at : at + 1], None))
+        piece = joined(run) if found else run[0]
+        if found:
+            piece.meanings.add(("name", found))
             piece.meanings.update(m for m in run[0].meanings if m[0] in ("number", "date"))
         yield piece
         at += len(run)
