@@ -4,7 +4,7 @@ import { type ZoomTransform, zoom, zoomIdentity } from "d3-zoom";
 import type { Scene } from "./scene";
 
 /** Below this width, nodes shrink with the stage. */
-const FULL_WIDTH = 640;
+const FULL_WIDTH = 720;
 const TOOLBAR = 30;
 
 export class Camera {

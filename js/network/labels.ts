@@ -103,9 +103,10 @@ function label(brush: Brush, room: Room, node: number, bold: boolean, pushy: boo
     return true;
   }
   const gap = radius + 3;
+  // The outer side comes first, since fewer edges run there.
+  const sides = x < camera.width / 2 ? [x - gap - width, x + gap] : [x + gap, x - gap - width];
   const corners = [
-    [x + gap, y - height / 2],
-    [x - gap - width, y - height / 2],
+    ...sides.map((left) => [left, y - height / 2]),
     [x - width / 2, y - gap - height],
     [x - width / 2, y + gap],
   ];

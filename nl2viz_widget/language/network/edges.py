@@ -21,16 +21,13 @@ from nl2viz_widget.language.tokens import Token, tokenize
 from nl2viz_widget.networks.reading.queries import Condition, EdgeQuery, Ends, candidate_ends
 from nl2viz_widget.sources.source import Source
 
-# With one of these, the question has turned from the edges to their look.
-_STYLING = ("channel", "change", "metric", "role", "layout", "color", "scale", "amount")
-_FRAMING = (
-    ("link", "graph"),
-    ("link", "between"),
-    ("link", "of"),
-    ("link", "from"),
-    ("link", "after"),
-    ("joiner", "and"),
+# With one of these kinds, the question has turned from the edges to their look.
+_STYLING = ("verb", "topic", "channel", "change", "metric", "role", "layout", "color", "amount")
+_NEUTRAL = (
+    ("verb", "show"),
+    *(("topic", name) for name in ("weighted", "average", "all", "not", "them", "distance")),
 )
+_GRAPH = ("link", "graph")
 # A column of such a name does not take the word away from the sentence.
 _GRAMMAR = ("link", "joiner", "filler", "verb", "channel")
 _LONGEST_NAME = 8
@@ -49,7 +46,7 @@ def asks_for_edges(question: str) -> bool:
     mentions, _, instruction = _split(question, None)
     said = {m[2:4] for m in mentions}
     pairing = said & {("link", "between"), ("link", "from")}
-    if ("link", "graph") not in said:
+    if _GRAPH not in said:
         return bool(pairing) and not instruction
     return bool(pairing) or any(m.kind == "unknown" for m in mentions)
 
@@ -93,44 +90,20 @@ def _split(question: str, source: Source | None) -> Opening:
     tokens, mentions = tokenize(question), _split_all(question, source)
     head: list[Mention] = []
     for mention in mentions:
-        acts = mention.kind == "verb" and mention.meaning != "show"
-        if (
-            acts
-            or mention.kind in _STYLING
-            or mention[2:4] in (("topic", "path"), ("topic", "neighbors"), ("topic", "largest"))
-        ) and not _is_subject(mention, head, mentions):
+        # "Friends" is a noun like any other in "network of friends".
+        if mention.kind == "metric" and [m[2:4] for m in head[-2:]] == [_GRAPH, ("link", "of")]:
+            mention = mention._replace(kind="unknown")
+        if mention.kind in _STYLING and mention[2:4] not in _NEUTRAL:
             break
-        head.append(mention if mention.kind not in _STYLING else mention._replace(kind="unknown"))
+        head.append(mention)
     if len(head) == len(mentions):
         return Opening(head, tokens, "")
-    # The instruction starts at the last "and", comma or "network" before its first sure word.
-    breaks = [
-        at + 1 for at, m in enumerate(head) if m.kind == "joiner" or m[2:4] == ("link", "graph")
-    ]
-    ends_at = (
-        breaks[-1]
-        if breaks
-        and not any(m[2:4] in _FRAMING[1:5] and m.meaning != "of" for m in head[breaks[-1] :])
-        else len(head)
-    )
-    if tokens[0].kind == "word" and head and head[ends_at - 1].kind != "joiner":
-        ends_at = len(head)
-    while (
-        ends_at
-        and head[ends_at - 1].kind == "part"
-        and ends_at > 1
-        and head[ends_at - 2].kind == "filler"
-    ):
-        ends_at -= 1
-    return Opening(head[:ends_at], tokens, question[tokens[mentions[ends_at].start].start :])
-
-
-def _is_subject(mention: Mention, head: Sequence[Mention], mentions: Sequence[Mention]) -> bool:
-    """As "friends" is in "network of friends"."""
-    return mention.kind == "metric" and [m[2:4] for m in head[-2:]] == [
-        ("link", "graph"),
-        ("link", "of"),
-    ]
+    # What leads up to the first style word is the instruction's: "with edge", "地域で".
+    is_spaced = tokens[mentions[len(head)].start].kind != "character"
+    closes = ("name", "unknown", "number", "text") if is_spaced else ()
+    while head and head[-1].kind not in (*closes, "joiner") and head[-1][2:4] != _GRAPH:
+        head.pop()
+    return Opening(head, tokens, question[tokens[mentions[len(head)].start].start :])
 
 
 def _names(tokens: Sequence[Token], source: Source) -> Iterator[Mention]:
@@ -184,7 +157,8 @@ def _choose(candidates: Sequence[Ends], mentions: Sequence[Mention], question: s
     if not candidates:
         raise NeedsClarification(
             tr(
-                "I found no two columns that make edges. Name them, as in “network between sender and recipient”, or give sql=."
+                "I found no two columns that make edges. Name them, as in “network between sender "
+                "and recipient”, or give sql=."
             )
         )
     best = max(map(fit, candidates))
@@ -269,20 +243,14 @@ def _check(
     used: set[str | None],
     compared: int,
 ) -> None:
-    """Any one word may stand for the edges, and one for the nodes. Other words must have been used."""
+    """Every word must have been used, but for a noun that stands for an unnamed table."""
     tables = {(ends.table, None), *((key.target, None) for key in ends.keys if key)}
+    named = {owner for m in mentions if m.kind == "name" for owner in m.meaning} & tables
+    spare = {"edges": (ends.table, None) not in named, "nodes": named <= {(ends.table, None)}}
     left = []
     for start, end in unknown_runs(mentions):
-        before = [
-            m[2:4]
-            for m in mentions
-            if (m.end <= start and m.kind != "filler")
-            or (m.end == start and tokens[m.start].text == "in")
-        ][-1:]
-        after = [m[2:4] for m in mentions if m.start == end]
-        is_word = end - start == 1 or all(t.kind == "character" for t in tokens[start:end])
-        framed = before[0] in _FRAMING if before else bool(after and after[0] in _FRAMING)
-        if not (is_word and framed):
+        role = _role(tokens, mentions, start, end)
+        if not (role and spare.pop(role, False)):
             left.append((start, end))
     for m in mentions:
         unused = (
@@ -298,8 +266,22 @@ def _check(
         words = (repr(question[tokens[start].start : tokens[end - 1].end]) for start, end in left)
         raise NeedsClarification(
             tr(
-                "I cannot place {words} in a network of {table}. Leave that out, or give the edges with sql=.",
+                "I cannot place {words} in a network of {table}. Leave that out, or give the "
+                "edges with sql=.",
                 words=listing(words),
                 table=ends.table,
             )
         )
+
+
+def _role(tokens: Sequence[Token], mentions: Sequence[Mention], start: int, end: int) -> str | None:
+    """What a lone noun would be in "network of flights between airports" or "空港間の路線図"."""
+    if end - start > 1 and tokens[start].kind != "character":
+        return None
+    words = [m for m in mentions if m.kind != "filler" or tokens[m.start].text == "in"]
+    before = [m[2:4] for m in words if m.end <= start][-1:]
+    after = [m[2:4] for m in words if m.start >= end][:1]
+    if ("link", "between") in (after if tokens[start].kind == "character" else before):
+        return "nodes"
+    ends_phrase = not after or after[0][0] not in ("name", "value")
+    return "edges" if _GRAPH in after or (before == [("link", "of")] and ends_phrase) else None

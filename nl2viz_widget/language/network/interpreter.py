@@ -194,7 +194,8 @@ def _question_back(
     ):
         options = _columns(measures)
     question = tr(
-        "I found no node, attribute or instruction for {words}. Try one of these, or ask “what can I say?”.",
+        "I found no node, attribute or instruction for {words}. Try one of these, or ask "
+        "“what can I say?”.",
         words=listing(map(repr, unknown), 3),
     )
     return NeedsClarification(question, _rewritten(message, tokens, runs[0], options) or offers)

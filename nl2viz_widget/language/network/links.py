@@ -69,7 +69,7 @@ class Links:
         return after_by or quoted or found[2][0] == "compare"
 
     def data(self, eager: bool) -> Iterator[Mention]:
-        """Nodes and values. Unless `eager`, a word of the lexicon wins over one of the same spelling."""
+        """Nodes and values. Unless `eager`, a word of the lexicon wins over one spelled alike."""
         names = self._measures.names
         for start, end, typed in self._spans():
             key, rank = plain(typed), CERTAIN if eager else DATA

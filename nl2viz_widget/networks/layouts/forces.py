@@ -1,6 +1,5 @@
 """Force-directed layouts of one connected piece. Positions are complex numbers here."""
 
-from collections.abc import Callable
 from functools import cache
 from typing import Any
 
@@ -9,7 +8,7 @@ import numpy as np
 from nl2viz_widget.core.text import tr
 from nl2viz_widget.core.work import check_stop, progress
 from nl2viz_widget.networks.graph import Array
-from nl2viz_widget.networks.layouts.distances import pivot_mds
+from nl2viz_widget.networks.layouts.distances import hops_from, pivot_mds
 
 # Up to this many nodes, every pair repels exactly. Above it, they repel through a grid.
 EXACT = 400
@@ -17,61 +16,61 @@ MOMENTUM = 0.8
 
 
 def force(links: Any) -> Array:
-    """Soft edges let the communities of a large graph gather. Stiff ones open up the others."""
+    """Soft edges let the communities of a small world gather. Stiff ones open up other graphs."""
     count = links.shape[0]
     if links.nnz < 3 * count:
         return _settle(links, power=3.5 if links.nnz < 2.2 * count else 2.5)
-    return _settle(links, power=2.5 if count <= 150 else 1)
+    if count <= 150:
+        return _settle(links, power=1)
+    if hops_from(links, int(np.diff(links.indptr).argmax())).max() > 1.3 * np.log2(count):
+        return _settle(links, power=2)
+    return _settle(links, power=0.6 if count <= EXACT else 0)
 
 
 def spring(links: Any) -> Array:
     return _settle(links, power=2)
 
 
-def _springs(links: Any, power: float) -> Callable[[Array], tuple[Array, Array]]:
-    """A function from positions to the pull on each node, and how stiffly the node is held."""
-    tails, springs, degree = links.tocoo().row, links.astype(np.float32), links.sum(axis=1)
-
-    def pull(at: Array) -> tuple[Array, Array]:
-        if power == 1:
-            return _times(springs, at) - degree * at, degree + 1
-        springs.data = np.abs(at[tails] - at[links.indices]).astype(np.float32) ** (power - 1)
-        tension = springs.sum(axis=1)
-        return _times(springs, at) - tension * at, power * tension + np.median(tension) / 4 + 1e-30
-
-    return pull
-
-
-def _times(matrix: Any, at: Array) -> Array:
-    pairs = at.astype(np.complex64).view(np.float32).reshape(-1, 2)
-    return np.asarray((matrix @ pairs).view(np.complex64).ravel())
-
-
 def _settle(links: Any, power: float) -> Array:
     """Nodes repel, and edges pull with this power of their length.
 
-    Power 1, with hubs repelling most, is ForceAtlas2. Power 2 is Fruchterman and Reingold's.
+    Power 0, with hubs repelling most, is Noack's LinLog. Power 2 is Fruchterman and Reingold's.
     """
-    count, pull = links.shape[0], _springs(links, power)
-    mass = links.sum(axis=1) + 1 if power == 1 else np.ones(count)
+    count, soft = links.shape[0], power <= 1
+    tails, springs, degree = links.tocoo().row, links.astype(np.float32), links.sum(axis=1)
+    # In a small graph, leaves need room for their labels.
+    mass = degree + (degree.mean() / 2 if count <= EXACT else 1) if soft else np.ones(count)
     at = pivot_mds(links)
     at = at / at.std() + np.random.default_rng(0).normal(0, 0.3 / count**0.5, (count, 2)) @ [1, 1j]
-    # At rest, the work of the edges equals that of the repulsion. So this strength keeps the size.
-    strength = -2 * np.vdot(at, pull(at)[0]).real / mass.sum() ** 2
-    steps = 60 if count < 12 else 250 if count <= EXACT else 130
+    steps = 40 if count < 12 else 200 if count <= EXACT else 130
     velocity = np.zeros(count, complex)
     for step in range(steps):
         check_stop()
         if step % 10 == 9 and count > 10_000:
             progress(tr("Laying out: {share:.0%}", share=step / steps))
-        pulled, stiffness = pull(at)
+        at = ((at - at.mean()) / at.std()).astype(np.complex64)
+        if not soft or step % 5 == 0:
+            lengths = np.abs(at[tails] - at[links.indices]) + (0.05 if soft else 1e-4)
+            springs.data = lengths ** np.float32(power - 1)
+            tension = springs.sum(axis=1)
+            stiffness = (
+                tension * mass / degree if soft else power * tension + np.median(tension) / 4
+            )
+        pull = _times(springs, at) - tension * at
+        # At rest, the work of the edges equals that of the repulsion. This strength keeps the size.
+        strength = -2 * (at.conj() * pull).real.sum() / mass.sum() ** 2
         field = _exact_field(at, mass) if count <= EXACT else _grid_field(at, mass)
-        move = (pulled + strength * mass * field) / stiffness
-        limit = at.std() * 0.05 * (1.02 - step / steps)
+        move = (pull + strength * mass * field) / stiffness
+        limit = (0.3 if soft else 0.05) * (1.02 - step / steps)
         velocity = MOMENTUM * velocity + move * (1 if step < 0.8 * steps else 0.3)
         velocity *= limit / np.maximum(np.abs(velocity), limit)
         at = at + velocity
     return np.asarray(at)
+
+
+def _times(matrix: Any, at: Array) -> Array:
+    pairs = at.view(np.float32).reshape(-1, 2)
+    return np.asarray((matrix @ pairs).view(np.complex64).ravel())
 
 
 def _exact_field(at: Array, mass: Array) -> Array:

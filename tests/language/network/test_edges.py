@@ -40,7 +40,7 @@ def database():
         """
         CREATE TABLE people (id INTEGER PRIMARY KEY, name TEXT, boss INTEGER REFERENCES people(id));
         CREATE TABLE books (id INTEGER PRIMARY KEY, title TEXT);
-        CREATE TABLE friends (one INTEGER REFERENCES people(id), other INTEGER REFERENCES people(id));
+        CREATE TABLE friends (one INT REFERENCES people(id), other INT REFERENCES people(id));
         CREATE TABLE likes (fan INTEGER REFERENCES people(id), idol INTEGER REFERENCES people(id));
         CREATE TABLE loans (who INTEGER REFERENCES people(id), what INTEGER REFERENCES books(id));
         INSERT INTO people VALUES (1, 'Ann', NULL), (2, 'Bo', 1), (3, 'Cy', 1);
@@ -97,6 +97,7 @@ def test_a_table_with_only_an_instruction_keeps_each_row():
         "network of flights in Narnia",
         "network of flights without KL",
         "network of flights over 5",
+        "延误的航班网络",
         "network of flights by carrier",
     ],
 )

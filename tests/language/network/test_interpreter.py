@@ -170,3 +170,11 @@ def test_only_our_own_errors_come_out(words):
         assert isinstance(meaning(" ".join(words)), str)
     except nv.NL2VizError as error:
         assert str(error)
+
+
+def test_the_examples_in_the_docs_are_understood():
+    page = (Path(__file__).parents[3] / "docs/networks.md").read_text(encoding="utf-8")
+    table = page.partition("| For | Say |")[2].partition("\n\n")[0]
+    examples = re.findall('"(.*?)"', table)
+    assert len(examples) > 25
+    assert [example for example in examples if meaning(example) == "?"] == []
