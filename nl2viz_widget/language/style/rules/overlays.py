@@ -41,7 +41,8 @@ def trend(clause: Clause, scene: Scene) -> Calls:
 def reference_line(clause: Clause, scene: Scene) -> Calls:
     head, line = clause.take("setting", "reference", "upright"), clause.take("mark", "line")
     # On a chart of single rows, "add the mean" can only be a line.
-    of_rows = scene.kind in ("histogram", "scatter") and clause.has("glue", "add")
+    added = clause.has("glue", "add") and clause.has("statistic")
+    of_rows = added and scene.kind in ("histogram", "scatter")
     if not (head or line or (of_rows and clause.ends_clean and clause.take("statistic"))):
         return None
     if clause.take_beside("statistic"):
