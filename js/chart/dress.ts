@@ -52,7 +52,10 @@ export function dress(
   dressTooltip(sheet);
   const outline = { borderColor: theme.text, borderWidth: 2, opacity: 1 };
   for (const series of option.series.filter((series: Json) => series.hints)) {
-    Object.assign(series, { selectedMode: "multiple", select: { itemStyle: outline } });
+    Object.assign(series, {
+      selectedMode: "multiple",
+      select: { itemStyle: outline, ...series.select },
+    });
   }
   // The raw JSON has the last word, but for the text of titles, which is fitted already.
   const { graphic, ...raw } = zrUtil.clone(hints.raw ?? {});

@@ -123,11 +123,12 @@ export function placeTreemap(sheet: Sheet): number {
     for (const child of node.children ?? []) paint(child, fill, depth + 1);
   };
   for (const node of series.data) paint(node, node.itemStyle.color, 0);
-  // A number that was cut must never look whole.
+  // A number that was cut must never look whole, so only a roomy tile shows its value.
   const cutting = { ellipsis: "…", truncateMinChar: 0 };
-  const isRoomy = (value: number) => (value / series.hints.whole) * free.width * height > 900;
-  const named = ({ name, value }: Json) =>
-    isRoomy(value) ? `${name}\n${amount(series, value)}` : "";
+  const named = ({ name, value }: Json) => {
+    const area = (value / series.hints.whole) * free.width * height;
+    return area > 3200 ? `${name}\n${amount(series, value)}` : area > 900 ? name : "";
+  };
   Object.assign(series, free, {
     height,
     itemStyle: { borderColor: theme.background, gapWidth: 2 },
@@ -139,6 +140,7 @@ export function placeTreemap(sheet: Sheet): number {
       formatter: named,
     },
     animation: false,
+    select: { label: { fontWeight: 700, formatter: (tile: Json) => `✓ ${named(tile)}` } },
     upperLabel: {
       ...cutting,
       height: 22,

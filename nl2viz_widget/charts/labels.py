@@ -106,7 +106,7 @@ def share_text(fraction: float) -> str:
 
 
 def _time_label(time: pd.Timestamp, variable: Variable) -> str:
-    if variable.grain == "year" and time.dayofyear == 1:
+    if variable.grain == "year" and time.day_of_year == 1:
         return str(time.year)
     if variable.grain == "quarter" and time.is_quarter_start:
         return f"{time.year} Q{time.quarter}"

@@ -73,8 +73,8 @@ class Variable:
     def numbers(self, values: "pd.Series[Any]") -> "np.ndarray[Any, Any]":
         """Tidy values as floats, in the engine's terms: a time is seconds since 1970."""
         if not self.is_time:
-            return np.asarray(values.to_numpy(float, na_value=np.nan))
-        return milliseconds(values.to_numpy()) / 1000
+            return values.to_numpy(float, na_value=np.nan)
+        return np.asarray(milliseconds(values.to_numpy()) / 1000)
 
 
 def milliseconds(times: "np.ndarray[Any, Any]") -> "np.ndarray[Any, Any]":

@@ -78,7 +78,7 @@ def test_a_zoom_brings_detail_and_survives_a_restyle(notebook):
         for step in range(6):
             plot.page.mouse.move(x + step, y)
             plot.page.wait_for_timeout(120)
-            seen.add(widget.locator(".nv-tooltip caption").inner_text())
+            seen.update(widget.locator(".nv-tooltip caption").all_inner_texts())
         return len(seen) > 3
 
     assert any(hover_shows_neighbouring_pixels_as_different_rows() for _ in range(10))
