@@ -80,6 +80,12 @@ def test_style_words_within_a_question(bars, question, expected):
     assert found == expected
 
 
+@pytest.mark.parametrize("question", ["average mark by bin", "count in bin 2", "title is Chef"])
+def test_the_names_of_columns_are_not_taken_for_style(question):
+    chart = Chart(open_source(pd.DataFrame({"mark": [1], "bin": [2], "title": ["Chef"]})))
+    assert find_styles(question, tokenize(question), chart.blank(), chart) == []
+
+
 def test_removing_one_reference_line_keeps_the_others(bars):
     chart, state = bars
     for message in ("add mean and median lines", "line at 50", "remove the mean line"):

@@ -7,7 +7,7 @@ from nl2viz_widget.language.style.help import help_text
 from nl2viz_widget.language.style.instructions import Instruction, in_order, read
 from nl2viz_widget.language.style.pieces import is_glue
 from nl2viz_widget.language.style.scene import Scene
-from nl2viz_widget.language.style.spans import is_plain
+from nl2viz_widget.language.style.spans import is_about_data, is_plain
 from nl2viz_widget.language.tokens import Token, tokenize
 
 
@@ -33,6 +33,8 @@ def restyle(turn: Turn[ChartState], chart: Chart) -> Plan | None:
 def _may_be_column(instruction: Instruction, tokens: list[Token], scene: Scene) -> bool:
     """ "Area instead" is for the question's parser to weigh, if there is a column `area`."""
     clause, head = instruction.clause, instruction.pieces[0]
+    if is_about_data(instruction, scene):
+        return True
     if is_plain(instruction) or clause.has("glue", "verb", "a") or clause.has("polarity"):
         return False
     return all(token.text in scene.data_words for token in tokens[head.start : head.end])

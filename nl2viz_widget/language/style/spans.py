@@ -12,6 +12,11 @@ from nl2viz_widget.language.style.pieces import Piece, is_glue
 from nl2viz_widget.language.style.scene import Scene
 from nl2viz_widget.language.tokens import Token
 
+_TELLING = (
+    "kind", "setting", "stack", "orientation", "panels", "smooth", "grid", "scale", "dates",
+    "axis", "numbers",
+)  # fmt: skip
+
 
 class StyleSpan(NamedTuple):
     """Tokens `start` up to `end`. Unless `sure`, they may as well be about the data."""
@@ -26,10 +31,12 @@ def find_styles(
     message: str, tokens: Sequence[Token], state: ChartState, chart: Chart
 ) -> list[StyleSpan]:
     """Spans that do not overlap. Sorting is left out: in a question, it belongs to the query."""
+    scene = Scene(state, chart)
     found = [
         instruction
-        for instruction in read(message, tokens, Scene(state, chart)).instructions
+        for instruction in read(message, tokens, scene).instructions
         if all(call.name != "set_sort" for call in instruction.calls)
+        and not is_about_data(instruction, scene)
     ]
     spans: list[StyleSpan] = []
     for instruction in found:
@@ -46,6 +53,26 @@ def find_styles(
     return spans
 
 
+def is_about_data(instruction: Instruction, scene: Scene) -> bool:
+    """Style words by accident: "where colour is red", or "average mark" with a column `mark`."""
+    pieces, clause = instruction.pieces, instruction.clause
+    if any(piece.means("kind") for piece in pieces):
+        return False
+    if any(piece.start < instruction.start for piece in clause.free("text", "tests")):
+        return True
+    if pieces[-1].means("orientation") and pieces[-1] is clause.pieces[-1]:
+        bare = len(clause.used) == 1 and not clause.has("glue", "verb")
+        return bare and not clause.ends_clean  # "horizontal engines"
+    column = pieces[0].means("everyday") and pieces[0].typed.casefold() in scene.data_words
+    if not column or clause.has("glue", "verb", "add") or any(map(_is_telling, pieces[1:])):
+        return False
+    return (
+        clause.has("text", "equals")
+        if clause.has("quoted")
+        else len(pieces) > 1 and not clause.has("polarity")
+    )
+
+
 def is_plain(instruction: Instruction) -> bool:
     """Whether its own words can only be about style."""
     pieces = instruction.pieces
@@ -54,38 +81,24 @@ def is_plain(instruction: Instruction) -> bool:
     if any(map(_is_telling, pieces)):
         return True
     # Two everyday words that fit together: "log scale", "mean line", "as bars", "20 bins".
-    parts = [p for p in pieces if not p.guessed and not p.means("polarity") and not p.means("name")]
-    colors_only = all(piece.means("color") or piece.means("setting", "colors") for piece in parts)
-    counted = any(p.means("number") for p in parts) and instruction.calls[:1] != []
-    if counted and instruction.calls[0].name != "set_bins":
-        return len(parts) > 2 and not _is_bare_axis(parts)
-    return len(parts) > 1 and not colors_only
+    parts = [p for p in pieces if not (p.guessed or p.means("polarity") or p.means("name"))]
+    if any(piece.means("number") for piece in parts):
+        return len(parts) > 1 and any(
+            piece.means("setting", "bins", "width", "decimals") for piece in parts
+        )
+    return len(parts) > 1 and not all(map(_is_color_word, parts))
 
 
-def _is_bare_axis(parts: Sequence[Piece]) -> bool:
-    return any(piece.means("axis") and piece.means("everyday") for piece in parts)
+def _is_color_word(piece: Piece) -> bool:
+    return piece.means("color") or piece.means("setting", "colors")
 
 
 def _is_telling(piece: Piece) -> bool:
     if piece.guessed or piece.means("everyday"):
         return False
-    if piece.means("color"):
-        return piece["color"].startswith("#") and piece.end - piece.start == 1
-    kinds = (
-        "kind",
-        "stack",
-        "orientation",
-        "panels",
-        "smooth",
-        "grid",
-        "scale",
-        "dates",
-        "axis",
-        "numbers",
-    )
-    return any(map(piece.means, kinds)) or (
-        piece.means("setting") and not piece.means("setting", "colors")
-    )
+    if _is_color_word(piece):
+        return piece.typed.startswith("#")
+    return any(map(piece.means, _TELLING))
 
 
 def _is_sure(instruction: Instruction, others: Sequence[Instruction]) -> bool | None:
@@ -100,7 +113,8 @@ def _is_sure(instruction: Instruction, others: Sequence[Instruction]) -> bool | 
         beside = [o for o in others if o.end == instruction.start or o.start == instruction.end]
         if any(is_plain(other) or other.pieces[0].means("mark") for other in beside):
             return any(map(is_plain, beside))
-        if pieces[0].means("mark") or any(piece.guessed for piece in pieces):
+        guesses = [piece for piece in pieces if piece.guessed and not piece.means("stack")]
+        if pieces[0].means("mark") or guesses:
             return False
     set_off = alone and not (clause.joint and clause.joint.means("joint", "and"))
     set_off = set_off and not clause.has("number")

@@ -49,7 +49,8 @@ def reference_line(clause: Clause, scene: Scene) -> Calls:
         clause.take_all("statistic")
     statistics = [piece["statistic"] for piece in clause.taking if piece.means("statistic")]
     places = [] if statistics else take_places(clause)
-    if not (head or statistics or places):
+    numbered = line and places and places[0].start == line.end  # "line 3" is a name
+    if not (head or statistics or (places and not numbered)):
         return None
     upright = clause.value("orientation") == "vertical" or clause.has("setting", "upright")
     axis = clause.value("axis", "x", "y") or ("x" if upright else "value")
