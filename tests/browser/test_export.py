@@ -1,5 +1,4 @@
 import io
-import json
 
 import pytest
 from PIL import Image
@@ -67,7 +66,7 @@ def test_a_saved_network_can_be_searched(opened):
     expect(page.locator(".nv-keys")).to_contain_text("@a")
     page.locator(".nv-stage input").fill("</script>")
     page.locator(".nv-stage input").press("Enter")
-    expect(page.locator(".nv-tooltip")).to_contain_text(views.LABELS[0])
+    expect(page.get_by_role("status").first).to_contain_text(views.LABELS[0])
 
 
 @pytest.mark.parametrize("tooltip", [{}, {"formatter": "{b}<br>{c}"}])
@@ -108,7 +107,7 @@ def test_show_follows_its_host_and_leaves_a_picture(notebook):
         "geo": {},
         "series": [*PIE["series"], {"type": "map"}],
     }
-    widget = notebook.widget(f"nv.show({json.dumps(option)})")
+    widget = notebook.widget(f"nv.show({option!r})")
     expect(widget.locator(".nv-about")).to_contain_text("map (needs map assets)")
     assert widget.locator(".nv-input").count() == 0
     picture = notebook.cell(0).locator("img")

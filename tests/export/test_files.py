@@ -193,10 +193,11 @@ def test_nothing_saved_holds_a_password_or_a_key(monkeypatch):
 
 
 def test_a_page_holds_nothing_of_hidden_nodes():
-    graph = nx.Graph([("Ann", "Bob"), ("Bob", "Confidant", {"label": "bribed"})])
+    graph = nx.Graph([("Ann", "Bob"), ("Ann", "Cy"), ("Cy", "Bob")])
+    graph.add_edge("Bob", "Confidant", label="bribed")
     graph.add_node("Confidant", town="Hideaway")
     widget = nv.network(graph)
-    widget.call("hide_nodes", nodes=["Confidant"])
+    widget.call("filter_nodes", metric="degree", criteria="> 1")
     page = render(widget.view, ".html")
     assert b'"Ann"' in page
     assert [word for word in (b"Confidant", b"bribed", b"Hideaway") if word in page] == []
