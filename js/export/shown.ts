@@ -51,6 +51,6 @@ export function render({ model, el, signal = new AbortController().signal }: Ren
   const { notes, picture } = model.get("_about");
   const frame = new Frame(mount, { part: (name) => model.get(`_part_${name}`) }, signal);
   frame.root.append(aboutOf({ notes }), h("style", {}, `${picture} { display: none !important }`));
-  el.append(frame.root);
+  frame.attach(el);
   frame.draw(new Set());
 }

@@ -26,6 +26,12 @@ export class Frame {
     });
   }
 
+  /** Fill a widget's element, also where a layout would shrink it to its content. */
+  attach(element: HTMLElement): void {
+    element.classList.add("nv-host");
+    element.append(this.root);
+  }
+
   /** Draw after these parts changed. */
   draw(changed: ReadonlySet<string>): void {
     this.drawable = true;

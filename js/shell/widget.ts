@@ -14,7 +14,7 @@ export function widget(mount: Mount): (props: RenderProps) => void {
     const chat = new Chat(kernel);
     frame.root.append(chat.element);
     keepKeysInside(frame.root);
-    el.append(frame.root);
+    frame.attach(el);
 
     let due = false;
     // One message changes several traits, and they are drawn together.
@@ -37,9 +37,7 @@ export function widget(mount: Mount): (props: RenderProps) => void {
       if (!names.length) frame.clear();
       else if (changed.size || !frame.element.childElementCount) frame.draw(changed);
       frame.root.classList.toggle("nv-unchecked", Boolean(model.get("_about").unchecked));
-      if (model.get("_about").description !== undefined || model.get("_chat").lines) {
-        chat.show(model.get("_about"), model.get("_chat").lines ?? []);
-      }
+      chat.show(model.get("_about"), model.get("_chat").lines);
     }
 
     for (const name of ["_parts", "_about", "_chat"]) model.on(`change:${name}`, soon);

@@ -44,7 +44,7 @@ class Notebook:
     def __init__(self, page, path):
         self.page, self.path, self.errors = page, path, []
         page.set_default_timeout(PATIENCE_MS)
-        page.on("pageerror", lambda error: self.errors.append(str(error)))
+        page.on("pageerror", lambda error: self.errors.append(error.stack or str(error)))
 
     def wait_for_kernel(self):
         self.page.wait_for_function(f"{PANEL}?.sessionContext?.session?.kernel?.status === 'idle'")
