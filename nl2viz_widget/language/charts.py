@@ -58,7 +58,8 @@ def _check_length(message: str) -> None:
     if len(message) > MOST_CHARACTERS or len(Message(message).tokens) > MOST_TOKENS:
         raise NL2VizError(
             tr(
-                "The question is too long. Keep it under {words} words and {characters:,} characters.",
+                "The question is too long. "
+                "Keep it under {words} words and {characters:,} characters.",
                 words=MOST_TOKENS,
                 characters=MOST_CHARACTERS,
             )
@@ -96,7 +97,10 @@ class _Asking:
         assert sheet.reading
         reading = self._selected(sheet, sheet.reading)
         if sheet.follows and reading == sheet.question.previous and not sheet.calls:
-            if not any(isinstance(m, Thing | Value | Number) or m.has("grain", "every", "sort") for m in sheet.mentions):
+            if not any(
+                isinstance(m, Thing | Value | Number) or m.has("grain", "every", "sort")
+                for m in sheet.mentions
+            ):
                 sheet.doubt("no change")
                 raise clarify.doubted(sheet, self._works)
             return Plan(text=tr("The chart already shows that."))
@@ -130,9 +134,7 @@ class _Asking:
         text = spell_out(text, terms, schema)
         _check_length(text)
         message = Message(text)
-        styles = [
-            Style.of(*span) for span in find_styles(text, message.tokens, state, self._chart)
-        ]
+        styles = [Style.of(*span) for span in find_styles(text, message.tokens, state, self._chart)]
         question = Question(message, schema, self._turn.now, previous, state.chosen.type)
         mentions = link(message, schema, styles, terms, [previous.table] if previous else [])
         return Search(question, mentions).ranked()
@@ -140,7 +142,9 @@ class _Asking:
     def _works(self, text: str) -> bool:
         try:
             sheet = self._read(text)[0]
-            return bool(text and not sheet.doubts and sheet.reading and self._query(sheet, sheet.reading))
+            return bool(
+                text and not sheet.doubts and sheet.reading and self._query(sheet, sheet.reading)
+            )
         except NL2VizError:
             return False
 
@@ -153,7 +157,9 @@ class _Asking:
         if query and previous:
             shown = normalize(previous, sheet.schema.source)
             all_terms = (*shown.dimensions, *shown.measures)
-            names = [field.name for field in query.fields] or [getattr(t, "column", "") for t in all_terms]
+            names = [field.name for field in query.fields] or [
+                getattr(t, "column", "") for t in all_terms
+            ]
             terms = dict(zip(names, all_terms, strict=False))
         picked = picked_rows(self._chart.selection, terms)
         test = Not(negated=picked) if "not selected" in sheet.cues else picked
@@ -162,7 +168,9 @@ class _Asking:
     def _query(self, sheet: Sheet, reading: Reading) -> Query:
         source = sheet.schema.source
         query = build_query(reading, source)
-        query = query.but(notes=tuple(dict.fromkeys([*_loose_links(sheet), *sheet.notes, *query.notes])))
+        query = query.but(
+            notes=tuple(dict.fromkeys([*_loose_links(sheet), *sheet.notes, *query.notes]))
+        )
         if self._base and sheet.schema is self._refined:
             return refine.on_top_of(self._base, query, source)
         return query
@@ -195,6 +203,12 @@ def _loose_links(sheet: Sheet) -> list[str]:
     for mention in sheet.mentions:
         term = mention.term if isinstance(mention, Thing) else None
         if mention.loose and isinstance(term, ColumnRef | None):
-            name = mention.stored[0] if isinstance(mention, Value) else term.column if term else getattr(mention, "table", "")
+            name = (
+                mention.stored[0]
+                if isinstance(mention, Value)
+                else term.column
+                if term
+                else getattr(mention, "table", "")
+            )
             notes.append(tr("Read “{words}” as {name}.", words=sheet.text(mention), name=name))
     return notes

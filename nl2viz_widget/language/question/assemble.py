@@ -4,19 +4,18 @@ from typing import Any
 
 from nl2viz_widget.language.question import weights
 from nl2viz_widget.language.question.comparisons import equality, one_of
-from nl2viz_widget.language.question.shape import Shape, shape_of
+from nl2viz_widget.language.question.measures import COUNT, summarised
+from nl2viz_widget.language.question.mentions import Thing
+from nl2viz_widget.language.question.shape import Shape
+from nl2viz_widget.language.question.shaping import shape_of
 from nl2viz_widget.language.question.sheet import Sheet, Sorting
-from nl2viz_widget.language.question.terms import COUNT, summarised
 from nl2viz_widget.language.question.windows import windowed
 from nl2viz_widget.query.reading import (
     Aggregate,
     AllOf,
-    Arithmetic,
-    Bucket,
     ColumnRef,
     Compare,
     Condition,
-    Constant,
     Nested,
     OneOf,
     Order,
@@ -33,6 +32,16 @@ _MOST_COLUMNS_AS_THEY_STAND = 3
 
 def assemble(sheet: Sheet) -> None:
     shape = shape_of(sheet)
+    if (
+        not shape.dimensions
+        and not shape.measures
+        and sheet.kind
+        and _is_drawable(sheet)
+        and not sheet.entities
+    ):
+        columns = [Thing(0, 0, column) for column in sheet.schema.columns(sheet.home)]
+        shape.measures = [c for c in columns if sheet.schema.is_quantity(c.term)]
+        shape.dimensions = [c for c in columns if c not in shape.measures]
     _average_over_groups(sheet, shape)
     dimensions = tuple(thing.term for thing in shape.dimensions)
     measures = [thing.term for thing in shape.measures]
@@ -50,7 +59,9 @@ def assemble(sheet: Sheet) -> None:
         conditions=tuple(conditions),
         order=tuple(order[:1]),
         limit=sheet.ranking.limit if sheet.ranking else None,
-        hidden_dimensions=tuple(h for h in dict.fromkeys(hidden) if h not in dimensions and is_grouped),
+        hidden_dimensions=tuple(
+            h for h in dict.fromkeys(hidden) if h not in dimensions and is_grouped
+        ),
         via=tuple(dict.fromkeys([*sheet.via, *(t for t in _named_tables(sheet) if t != table)])),
         distinct="distinct" in sheet.cues and not is_grouped and not sheet.chart_kind,
     )
@@ -80,9 +91,13 @@ def _table(sheet: Sheet, shape: Shape) -> str:
 
 
 def _average_over_groups(sheet: Sheet, shape: Shape) -> None:
-    """ "The average number of orders per customer" is a mean over customers, who are not shown."""
-    nested = [m for m in shape.measures if isinstance(m.term, Aggregate) and m.term.of and not is_per_row(m.term.of)]
-    if not nested or sheet.follows and sheet.hidden:
+    """As in "The average number of orders per customer" is a mean over customers, who are not shown."""
+    nested = [
+        m
+        for m in shape.measures
+        if isinstance(m.term, Aggregate) and m.term.of and not is_per_row(m.term.of)
+    ]
+    if not nested or (sheet.follows and sheet.hidden):
         return
     units = [d for d in shape.dimensions if d.role == "each"] or shape.dimensions[1:2]
     if units:
@@ -133,7 +148,9 @@ def _order(sheet: Sheet, shape: Shape, by: Sorting) -> Order | None:
     key = by.key
     if key is None and by is sheet.ranking and by.descending is None:
         return None
-    marked = [term for term, thing in zip(measures, shape.measures, strict=True) if thing.role == "group"]
+    marked = [
+        term for term, thing in zip(measures, shape.measures, strict=True) if thing.role == "group"
+    ]
     if key is None:
         key = next(iter(marked or measures or dimensions), None)
     elif isinstance(key, str):
@@ -156,7 +173,7 @@ def _as_shown(sheet: Sheet, shape: Shape, key: Term, shown: list[Term]) -> Term 
         return key
     counts = [term for term in shown if isinstance(term, Aggregate) and "count" in term.function]
     if isinstance(key, Aggregate) and "count" in key.function:
-        if counts or not sheet.ranking and shape.measures:
+        if counts or (not sheet.ranking and shape.measures):
             return [*counts, shape.measures[0].term][0]
         return key
     columns = find(ColumnRef, key)
@@ -188,10 +205,16 @@ def _limited(sheet: Sheet, shape: Shape, reading: Reading, order: list[Order]) -
     ranked = ranked or next(iter(reading.dimensions), None)
     is_resorted = len(order) > 1 and order[0] != order[1]
     if ranked and shape.is_grouped and (ranked != reading.dimensions[0] or is_resorted):
-        key = order[0].but(by=find(Aggregate, order[0].by)[0]) if find(Window, *order[:1]) else order[0:1] and order[0]
+        key = (
+            order[0].but(by=find(Aggregate, order[0].by)[0])
+            if find(Window, *order[:1])
+            else order[0:1] and order[0]
+        )
         best = reading.but(dimensions=(ranked,), measures=(), order=(key,) if key else ())
         among = OneOf(term=ranked, options=Nested(reading=best))
-        return reading.but(conditions=(*reading.conditions, among), limit=None, order=tuple(order[1:]))
+        return reading.but(
+            conditions=(*reading.conditions, among), limit=None, order=tuple(order[1:])
+        )
     return reading
 
 
@@ -209,8 +232,9 @@ def _weigh(sheet: Sheet, shape: Shape, reading: Reading) -> None:
         sheet.cost += weights.JOIN * len(steps) + weights.LATER_TABLE * schema.place[reading.table]
         needed = {reading.table, *(step.table for step in schema.joins(read) or ())}
         unnamed = {step.table for step in steps} - {*read, *reading.via}
-        if sum(step.fans_out for step in steps if step.table in unnamed) > 1:
-            # Two bridges that nobody named make a relation that nobody meant.
+        lookups = {step.table for step in steps if not step.fans_out} & unnamed
+        if any(step.fans_out and step.start in lookups for step in steps):
+            # Tables that only point to the same third one make a relation that nobody meant.
             sheet.doubt("unrelated")
         sheet.cost += weights.IDLE_TABLE * len({step.table for step in steps} - needed)
     if any(isinstance(m, Aggregate) and m.of is None for m in reading.measures):
@@ -220,21 +244,39 @@ def _weigh(sheet: Sheet, shape: Shape, reading: Reading) -> None:
         sheet.cost += ones * (weights.GUESS if len(reading.dimensions) == 1 else weights.ODD_TYPE)
     if sheet.kind in ("pie", "donut") and len(reading.dimensions) != 1:
         sheet.cost += weights.ODD_TYPE
-    if sheet.kind in ("pie", "donut", "bar") and not reading.dimensions and reading.measures == (COUNT.but(rows_of=reading.table),):
+    if (
+        sheet.kind in ("pie", "donut", "bar")
+        and not reading.dimensions
+        and reading.measures == (COUNT.but(rows_of=reading.table),)
+    ):
         sheet.doubt("no groups")
     extra = [d for d in shape.dimensions[1:] if d.role in ("", "weak")]
     if shape.is_grouped or sheet.chart_kind:
         first_is_bare = len(shape.dimensions) > 1 and not extra and shape.dimensions[0].role == ""
         sheet.cost += weights.EXTRA_DIMENSION * (len(extra) + first_is_bare)
-        if len(shape.dimensions) > _MOST_DIMENSIONS and sheet.chart_kind not in ("table", "sankey", None):
+        if len(shape.dimensions) > _MOST_DIMENSIONS and sheet.chart_kind not in (
+            "table",
+            "sankey",
+            None,
+        ):
             sheet.doubt("too much")
     is_empty = not reading.dimensions and not reading.measures
-    if is_empty and not (sheet.entities or sheet.conditions or sheet.ranking or sheet.sorting or sheet.cues & {"everything", "rows"} or sheet.follows or _is_drawable(sheet)):
+    if is_empty and not (
+        sheet.entities
+        or sheet.conditions
+        or sheet.ranking
+        or sheet.sorting
+        or sheet.cues & {"everything", "rows"}
+        or sheet.follows
+        or _is_drawable(sheet)
+    ):
         sheet.doubt("nothing")
 
 
 def _is_drawable(sheet: Sheet) -> bool:
     """With only a type of chart named, a narrow table is drawn as it stands."""
     columns = sheet.schema.tables[sheet.home].columns
-    is_narrow = len(columns) <= _MOST_COLUMNS_AS_THEY_STAND or all(c.is_numeric for c in columns[1:])
+    is_narrow = len(columns) <= _MOST_COLUMNS_AS_THEY_STAND or all(
+        c.is_numeric for c in columns[1:]
+    )
     return sheet.kind == "table" or (bool(sheet.calls or sheet.mentions) and is_narrow)

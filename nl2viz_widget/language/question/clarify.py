@@ -16,6 +16,7 @@ from nl2viz_widget.query.reading import ColumnRef
 
 MOST_CHOICES = 4
 MOST_TRIED = 8
+MOST_CATEGORIES = 50
 # Likeness is judged without profiles, and only the likest columns are then looked at.
 MOST_COLUMNS = 30
 
@@ -33,7 +34,11 @@ def tied(sheets: Sequence[Sheet], works: Works) -> NeedsClarification | None:
     best = sheets[0]
     rivals: dict[Mention, list[Mention]] = {}
     for other in sheets[1:]:
-        if other.cost - best.cost < weights.TIE and not other.doubts and other.reading != best.reading:
+        if (
+            other.cost - best.cost < weights.TIE
+            and not other.doubts
+            and other.reading != best.reading
+        ):
             for mine in best.mentions:
                 rivals.setdefault(mine, []).extend(
                     its for its in other.mentions if _are_rivals(best.schema, mine, its)
@@ -76,7 +81,10 @@ def _spelled(sheet: Sheet, mention: Mention) -> Choice:
 
 def _name(schema: Schema, column: ColumnRef) -> str:
     name = _quoted(column.column)
-    is_shared = len(schema.names.exact[column.column.casefold()]) > 1
+    owners = {table for table, name in schema.names.exact[column.column.casefold()] if name}
+    is_shared = any(
+        schema.joins([column.table, table]) for table in islice(owners - {column.table}, 5)
+    )
     return f"{_quoted(column.table)} {name}" if is_shared else name
 
 
@@ -89,9 +97,13 @@ def _replace(sheet: Sheet, mention: Mention, text: str) -> str:
 
 
 def _working(offers: Iterable[Choice], works: Works) -> list[Choice]:
-    seen: set[str] = set()
-    fresh = (offer for offer in offers if offer not in seen and not seen.add(offer))  # type: ignore[func-returns-value]
-    return list(islice(filter(works, fresh), MOST_CHOICES))
+    chosen: list[Choice] = []
+    for offer in offers:
+        if offer not in chosen and works(offer):
+            chosen.append(offer)
+        if len(chosen) == MOST_CHOICES:
+            break
+    return chosen
 
 
 def _complaint(sheet: Sheet, doubt: Doubt) -> str:
@@ -143,9 +155,19 @@ def _complaint(sheet: Sheet, doubt: Doubt) -> str:
                 tables=listing(sheet.tables),
             )
         case "no groups":
-            return tr("Say what to rank or test, such as “by region”. The columns of {table} are: {columns}.", table=table, columns=columns)
+            return tr(
+                "Say what to rank or test, such as “by region”. "
+                "The columns of {table} are: {columns}.",
+                table=table,
+                columns=columns,
+            )
         case "no change":
             return tr("I cannot tell what to change. Ask “what can I say?” for examples.")
+        case "unsure":
+            return tr(
+                "I am not sure which columns are meant. Name them as the tables do: {tables}.",
+                tables=listing(sheet.tables),
+            )
         case "too much":
             return tr("That is more than one chart can show. Ask for fewer things at once.")
         case "nothing":
@@ -174,17 +196,38 @@ def _repairs(sheet: Sheet, doubt: Doubt) -> Iterator[Choice]:
         values = [str(v) for c in texts for v in schema.profile(c).values[:50] if v is not None]
         for value in sorted(values, key=lambda value: -_likeness(words, value))[: MOST_CHOICES - 1]:
             yield Choice(_replace(sheet, mention, f'"{value}"'), value)
-    elif doubt.trouble in ("unknown", "not numeric", "no measure") and not _modifies(sheet, mention):
+    elif doubt.trouble in ("unknown", "not numeric", "no measure") and not _modifies(
+        sheet, mention
+    ):
+        if sheet.is_plural(mention) and not at:
+            yield Choice(
+                tr("number of {question}", question=sheet.message.text),
+                tr("Count the rows"),
+                shareable=True,
+            )
         taken = [_column(other) for other in sheet.mentions]
         is_grouping = before.has("by") or _after(sheet, mention).has("by_after")
         fitting = (c for c in columns if c not in taken and schema.is_quantity(c) != is_grouping)
-        for column in islice((c for c in fitting if not schema.is_identifier(c)), MOST_CHOICES - 1):
+        for column in islice((c for c in fitting if _is_sensible(schema, c)), MOST_CHOICES - 1):
             name = _name(schema, column)
             text = f"{words} {name}" if doubt.trouble == "no measure" else name
             yield Choice(_replace(sheet, mention, text), column.column, shareable=True)
-    start = before.start if isinstance(before, Word) and before.has("link", "compare", "by") else mention.start
+    start = (
+        before.start
+        if isinstance(before, Word) and before.has("link", "compare", "by")
+        else mention.start
+    )
     label = tr("Leave out “{words}”", words=words[:40])
-    yield Choice(sheet.message.replace(start, mention.end, ""), label, shareable=True)
+    rest = [m for m in sheet.mentions if m.end <= start or m.start >= mention.end]
+    if any(isinstance(other, Thing | Entity | Value) for other in rest):
+        yield Choice(sheet.message.replace(start, mention.end, ""), label, shareable=True)
+
+
+def _is_sensible(schema: Schema, column: ColumnRef) -> bool:
+    """A quantity, or a category that would make a readable chart."""
+    if schema.is_quantity(column):
+        return True
+    return not schema.is_identifier(column) and schema.profile(column).distinct <= MOST_CATEGORIES
 
 
 def _after(sheet: Sheet, mention: Mention) -> Mention:
@@ -197,7 +240,7 @@ def _modifies(sheet: Sheet, mention: Mention) -> bool:
 
 
 def _likeness(words: str, name: str) -> float:
-    return fuzz.ratio(words.casefold(), name.casefold())
+    return fuzz.WRatio(words.casefold(), name.casefold())
 
 
 def _examples(sheet: Sheet) -> Iterator[Choice]:
@@ -205,14 +248,22 @@ def _examples(sheet: Sheet) -> Iterator[Choice]:
     schema = sheet.schema
     named = [column for mention in sheet.mentions if (column := _column(mention))]
     table = sheet.tables[0]
-    columns = [c for c in dict.fromkeys([*named, *schema.columns(table)[:MOST_COLUMNS]]) if c.table == table]
+    columns = [
+        c
+        for c in dict.fromkeys([*named, *schema.columns(table)[:MOST_COLUMNS]])
+        if c.table == table
+    ]
     measure = next(filter(schema.is_quantity, columns), None)
-    groups = (c for c in columns if schema.is_text(c) and not schema.is_identifier(c))
+    groups = (c for c in columns if schema.is_text(c) and (c in named or _is_sensible(schema, c)))
     group = next(groups, None) or next((c for c in columns if c != measure), None)
     if group and measure:
-        text = tr("{measure} by {group}", measure=_name(schema, measure), group=_name(schema, group))
+        text = tr(
+            "{measure} by {group}", measure=_name(schema, measure), group=_name(schema, group)
+        )
         yield Choice(text, shareable=True)
     if group:
         yield Choice(tr("count by {group}", group=_name(schema, group)), shareable=True)
     elif measure:
-        yield Choice(tr("distribution of {measure}", measure=_name(schema, measure)), shareable=True)
+        yield Choice(
+            tr("distribution of {measure}", measure=_name(schema, measure)), shareable=True
+        )

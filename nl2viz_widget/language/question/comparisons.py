@@ -8,7 +8,7 @@ from nl2viz_widget.language.question.mentions import Number, Period, Value
 from nl2viz_widget.language.question.numbers import anchored
 from nl2viz_widget.language.question.schema import Schema
 from nl2viz_widget.language.question.sheet import Sheet
-from nl2viz_widget.language.question.spelling import split_name
+from nl2viz_widget.language.question.spelling import phrases, split_name
 from nl2viz_widget.query.kinds import is_fraction
 from nl2viz_widget.query.reading import (
     AllOf,
@@ -30,7 +30,9 @@ def compare(left: Term, operator: Any, right: Any) -> Compare:
 
 
 def one_of(term: Term, values: Sequence[Any]) -> Condition:
-    options = tuple(dict.fromkeys(v if isinstance(v, Constant) else Constant(value=v) for v in values))
+    options = tuple(
+        dict.fromkeys(v if isinstance(v, Constant) else Constant(value=v) for v in values)
+    )
     return OneOf(term=term, options=options) if len(options) > 1 else compare(term, "=", options[0])
 
 
@@ -50,7 +52,9 @@ def value_test(
     schema: Schema, column: ColumnRef, operator: str, values: Sequence[Value]
 ) -> Condition:
     # A spelling that the user did not type comes from the data, and stays out of prompts.
-    stored = [Constant(value=text, private=value.loose) for value in values for text in value.stored]
+    stored = [
+        Constant(value=text, private=value.loose) for value in values for text in value.stored
+    ]
     if schema.column(column).order and operator in ("<", "<=", ">", ">="):
         return compare(column, operator, stored[0])
     test = one_of(column, stored)
@@ -82,7 +86,7 @@ def _holds_fractions(schema: Schema, term: Term) -> bool:
 def period_test(
     sheet: Sheet, column: ColumnRef, operator: str, periods: Sequence[Period], ranged: bool
 ) -> tuple[Condition, Term | None] | None:
-    """The condition, and the term that tells its periods apart. None if the column is too coarse."""
+    """The condition and the term that tells its periods apart, if the column is fine enough."""
     if not sheet.schema.is_temporal(column):
         return _on_calendar_column(sheet, column, operator, periods, ranged)
     is_bound = operator in ("<", "<=", ">", ">=")
@@ -117,16 +121,28 @@ def _places(periods: Sequence[Period], ranged: bool) -> list[int]:
     if not ranged:
         return [place for period in periods for place in period.places]
     start, end = periods[0].places[0], periods[-1].places[-1]
-    cycle = {"weekday": range(1, 8), "month_of_year": range(1, 13)}.get(periods[0].cycle or "", range(24))
+    cycle = {"weekday": range(1, 8), "month_of_year": range(1, 13)}.get(
+        periods[0].cycle or "", range(24)
+    )
     # Hours end on the stroke: "from 9 am to 5 pm" leaves out 17:30.
     end -= periods[0].cycle == "hour_of_day"
-    return [p for p in cycle if (start <= p <= end if start <= end else p >= start or p <= end)] or [start]
+    return [
+        p for p in cycle if (start <= p <= end if start <= end else p >= start or p <= end)
+    ] or [start]
 
 
 def _cut(column: ColumnRef, period: Period) -> Term | None:
     since, until = _day(period.since), _day(period.until)
     days = (until - since).days if since and until else 0
-    grain: Any = "day" if days == 1 else "month" if 28 <= days <= 31 else "quarter" if 89 <= days <= 92 else None
+    grain: Any = (
+        "day"
+        if days == 1
+        else "month"
+        if 28 <= days <= 31
+        else "quarter"
+        if 89 <= days <= 92
+        else None
+    )
     grain = grain or (getattr(period.since, "unit", None) if period.until else None)
     return Bucket(of=column, grain=grain) if grain else None
 
@@ -154,6 +170,8 @@ def _on_calendar_column(
     if cycle := periods[0].cycle:
         unit = cycle.partition("_")[0]
         fits = [c for c in stored if unit in split_name(c.column) and schema.is_numeric(c)]
+        if named := _by_names(sheet, stored, cycle, _places(periods, ranged)):
+            return None if operator else named
         if not fits or unit == "weekday" or any(period.cycle != cycle for period in periods):
             return None
         places = [Number(0, 0, place) for place in _places(periods, ranged)]
@@ -168,6 +186,25 @@ def _on_calendar_column(
     century = 1900 if (schema.profile(year).high or 0) < 100 else 0
     values = [Number(0, 0, number - century) for number in numbers if number]
     return number_test(schema, year, operator, values, ranged), year
+
+
+def _by_names(
+    sheet: Sheet, columns: Sequence[ColumnRef], cycle: str, places: Sequence[int]
+) -> tuple[Condition, Term] | None:
+    """Weekdays and months that are stored as their names, whole or cut short."""
+    kind = "weekday" if cycle == "weekday" else "month"
+    names = [
+        words[0]
+        for words, its in phrases(kind).items()
+        if len(words) == 1 and set(its) & set(map(str, places))
+    ]
+    for column in filter(sheet.schema.is_text, columns):
+        values = [
+            v for v in sheet.schema.profile(column).values if isinstance(v, str) and len(v) > 2
+        ]
+        if found := [v for v in values if any(name.startswith(v.casefold()) for name in names)]:
+            return one_of(column, found), column
+    return None
 
 
 def _year_of(sheet: Sheet, period: Period) -> int | None:

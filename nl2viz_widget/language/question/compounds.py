@@ -19,7 +19,12 @@ def read_verbs(sheet: Sheet) -> None:
             schema = sheet.schema
             if schema.target(item.term):
                 sheet.via.append(f"{item.term.table}.{item.term.column}")
-            elif schema.is_time(item.term) or schema.yes(item.term) or schema.is_additive(item.term) or not sheet.is_word(at + 1, "by"):
+            elif (
+                schema.is_time(item.term)
+                or schema.yes(item.term)
+                or schema.is_additive(item.term)
+                or not sheet.is_word(at + 1, "by")
+            ):
                 continue
         elif not isinstance(item, Entity) or not isinstance(sheet[at + 2], Thing):
             continue
@@ -31,14 +36,18 @@ def read_contrasts(sheet: Sheet) -> None:
     for at in range(len(sheet.items) - 1, 0, -1):
         item = sheet[at]
         if isinstance(item, Value) and sheet.is_word(at - 1, "compare:>", "compare:<", "versus"):
-            rivals = [m for m in sheet.items[: at - 1] if isinstance(m, Value) and m.column == item.column]
+            rivals = [
+                m for m in sheet.items[: at - 1] if isinstance(m, Value) and m.column == item.column
+            ]
             if rivals:
                 versus = replace(sheet[at - 1], senses={"versus": ("any",)})
                 sheet.put(at - 1, at)
                 place = sheet.items.index(rivals[-1])
                 sheet.put(place, place, rivals[-1], versus, item)
         elif isinstance(item, Thing) and sheet.is_word(at - 1, "not"):
-            before = sheet.skip(at - 1, -1, "not", "operator:-", "versus", "link:and", "link:or", "noun")
+            before = sheet.skip(
+                at - 1, -1, "not", "operator:-", "versus", "link:and", "link:or", "noun"
+            )
             if sheet.term(before) == item.term:
                 sheet.put(before, at, replace(item, role="group"))
 
@@ -54,17 +63,29 @@ def _drop_light_noun(sheet: Sheet, at: int) -> None:
     """In "decor type", "type of decor" and "car weight", one noun says it all."""
     if not sheet.is_word(at, "noun") or sheet.is_word(at, "aggregate", "by", "grain"):
         return
+    if sheet[at].has("noun:light") and sheet.is_word(at - 1, "link:owner") and sheet.term(at - 2):
+        sheet.put(at - 1, at)
+        return
     before, after = sheet[at - 1], sheet.skip(at + 1, 1, "link:of", "link:owner")
     if "label" in traits(sheet.text(sheet[at])) and _name_of_table(sheet, at):
         return
-    if sheet[at].has("noun:sort") and not sheet[at].has("noun:light") and sheet.is_word(at + 1, "link:and", "stop:comma", "link:of") and not isinstance(before, Thing):
+    if (
+        sheet[at].has("noun:sort")
+        and not sheet[at].has("noun:light")
+        and sheet.is_word(at + 1, "link:and", "stop:comma", "link:of")
+        and not isinstance(before, Thing)
+    ):
         sheet.cost += weights.GUESS
     if isinstance(before, Entity) or (_is_category(sheet, before) and sheet[at].has("noun:sort")):
         del sheet.items[at]
     elif isinstance(sheet[after], Thing | Entity) or sheet.is_word(after, "grain"):
         leads = after == at + 1 or sheet.is_word(at + 1, "link:owner")
-        is_counted = sheet.is_word(at - 1, "aggregate:count") and not isinstance(sheet[after], Entity)
-        if (leads and not is_counted) or (sheet[at].has("noun:sort") and _is_category(sheet, sheet[after])):
+        is_counted = sheet.is_word(at - 1, "aggregate:count") and not isinstance(
+            sheet[after], Entity
+        )
+        if (leads and not is_counted) or (
+            sheet[at].has("noun:sort") and _is_category(sheet, sheet[after])
+        ):
             del sheet.items[at:after]
 
 
@@ -73,7 +94,9 @@ def _name_of_table(sheet: Sheet, at: int) -> bool:
     after = sheet.skip(at + 1, 1, "link:of", "by:each", "by:weak")
     for place in (at - 1, after if after > at + 1 else -1):
         if isinstance(entity := sheet[place], Entity):
-            sheet.items[at] = Thing(sheet[at].start, sheet[at].end, sheet.schema.label(entity.table))
+            sheet.items[at] = Thing(
+                sheet[at].start, sheet[at].end, sheet.schema.label(entity.table)
+            )
             return True
     return False
 
@@ -89,12 +112,18 @@ def _qualify(sheet: Sheet, at: int) -> None:
         last += 1
     second = sheet[last]
     if not isinstance(second, Thing | Entity):
-        if isinstance(first, Thing) and (_is_each(sheet, at + 1) or sheet.is_word(at + 1, "link:in")):
+        if isinstance(first, Thing) and (
+            _is_each(sheet, at + 1) or sheet.is_word(at + 1, "link:in")
+        ):
             _check_owner(sheet, first, sheet[at + 2])
             _check_conjuncts(sheet, at, sheet[at + 2])
         return
     head, owner = (first, second) if joined_by_of else (second, first)
-    if isinstance(head, Thing) and sheet.schema.is_time(head.term) and sheet.message.is_participle(head.start):
+    if (
+        isinstance(head, Thing)
+        and sheet.schema.is_time(head.term)
+        and sheet.message.is_participle(head.start)
+    ):
         # "By segment placed in 2024".
         return
     if isinstance(head, Thing):
@@ -118,11 +147,17 @@ def _qualify(sheet: Sheet, at: int) -> None:
         if table_of(owner) == head.table and _is_quantity(sheet, owner):
             # "Star ratings".
             sheet.put(at, last, replace(owner, end=head.end))
-    elif _is_category(sheet, owner) and isinstance(owner, Thing) and not joined_by_of:
-        if _is_category(sheet, head) and sheet.message.tokens[first.start].kind == "word":
-            sheet.things.append(replace(owner, role="context"))
-            sheet.cost += weights.GUESS if head.cost < weights.WORD else weights.WRONG_OWNER
-            sheet.put(at, last, replace(head, start=first.start))
+    elif (
+        _is_category(sheet, owner)
+        and isinstance(owner, Thing)
+        and not joined_by_of
+        and _is_category(sheet, head)
+        and not sheet.schema.yes(owner.term)
+        and sheet.message.tokens[first.start].kind == "word"
+    ):
+        sheet.things.append(replace(owner, role="context"))
+        sheet.cost += weights.GUESS if head.cost < weights.WORD else weights.WRONG_OWNER
+        sheet.put(at, last, replace(head, start=first.start))
 
 
 def _check_conjuncts(sheet: Sheet, at: int, owner: Mention) -> None:
@@ -134,7 +169,9 @@ def _check_conjuncts(sheet: Sheet, at: int, owner: Mention) -> None:
         at = before
 
 
-def _check_owner(sheet: Sheet, thing: Thing, owner: Mention, cost: float = weights.WRONG_OWNER) -> None:
+def _check_owner(
+    sheet: Sheet, thing: Thing, owner: Mention, cost: float = weights.WRONG_OWNER
+) -> None:
     """A column that is said to belong to a table should be found in it."""
     if not isinstance(thing.term, ColumnRef) or table_of(owner) in (None, thing.term.table):
         return

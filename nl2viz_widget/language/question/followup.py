@@ -3,19 +3,17 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from nl2viz_widget.language.question.comparisons import equality, one_of
 from nl2viz_widget.language.question.mentions import Filter, Role, Thing, Word
+from nl2viz_widget.language.question.refilter import follow_conditions
 from nl2viz_widget.language.question.shape import POINT_KINDS, ROW_KINDS
 from nl2viz_widget.language.question.sheet import Sheet, Sorting
 from nl2viz_widget.query.reading import (
     Aggregate,
     Bucket,
     ColumnRef,
-    Compare,
     Condition,
     Grain,
     Nested,
-    Not,
     OneOf,
     Reading,
     Term,
@@ -37,8 +35,15 @@ def follow(sheet: Sheet) -> None:
             sheet.doubt("unplaced", sheet.removed[0])
         return
     sheet.follows, sheet.home = True, previous.table
+    if (
+        sheet.mentions[:1]
+        and sheet.mentions[0].has("link:and")
+        and isinstance(sheet[1], Filter)
+        and sheet[1].start == 1
+    ):
+        sheet.cues.add("also")
     conditions, order, limit = _unlimited(previous)
-    _follow_conditions(sheet, previous, conditions)
+    follow_conditions(sheet, previous, conditions)
     measures, dimensions = _measures(sheet, previous), _dimensions(sheet, previous)
     _follow_order(sheet, previous, order, limit, [thing.term for thing in measures + dimensions])
     aside = [thing for thing in sheet.things if thing.role in ("context", "listed")]
@@ -49,9 +54,12 @@ def follow(sheet: Sheet) -> None:
         sheet.hidden += previous.hidden_dimensions
     if not previous.measures and previous.dimensions:
         sheet.cues.update(["listing", *["distinct"] * previous.distinct])
-    elif all(is_per_row(thing.term) for thing in measures) and all(map(is_per_row, previous.measures)):
-        if len(measures) > 1 or not previous.dimensions or kept == set(previous.dimensions):
-            sheet.cues.add("as before")
+    elif (
+        all(is_per_row(thing.term) for thing in measures)
+        and all(map(is_per_row, previous.measures))
+        and (len(measures) > 1 or not previous.dimensions or kept == set(previous.dimensions))
+    ):
+        sheet.cues.add("as before")
 
 
 def _is_grouping(sheet: Sheet, thing: Thing) -> bool:
@@ -74,27 +82,46 @@ def _stands_alone(sheet: Sheet, previous: Reading | None) -> bool:
         return False
     dimensions, measures = _said(sheet)
     has_groups = bool(dimensions or any(entity.role for entity in sheet.entities))
-    has_subject = any(not entity.role for entity in sheet.entities) or "counted" in sheet.cues
+    has_subject = bool(sheet.cues & {"subject", "counted"})
     is_addition = "also" in sheet.cues and not has_subject
     if not measures and dimensions and all(d.role in ("series", "facet") for d in dimensions):
         return False
     if (measures or has_subject) and has_groups:
-        return not is_addition and not ("instead" in sheet.cues and dimensions and not any(d.role for d in dimensions))
+        return not is_addition and not (
+            "instead" in sheet.cues and dimensions and not any(d.role for d in dimensions)
+        )
     if sheet.cues & {"also", "instead", "only"}:
         return False
     is_spread = "distribution" in sheet.cues or sheet.kind in ROW_KINDS
-    is_related = len(measures) > 1 and (sheet.cues & {"versus", "relation"} or sheet.kind in POINT_KINDS or any(m.role for m in measures))
+    is_related = len(measures) > 1 and (
+        sheet.cues & {"versus", "relation"}
+        or sheet.kind in POINT_KINDS
+        or any(m.role for m in measures)
+    )
     is_bare = not any(d.role for d in dimensions)
-    counts = any(isinstance(m.term, Aggregate) and m.term.rows_of for m in measures) and sheet.message.text.rstrip().endswith(("?", "？"))
+    counts = any(
+        isinstance(m.term, Aggregate) and m.term.rows_of for m in measures
+    ) and sheet.message.text.rstrip().endswith(("?", "？"))
     asks = "listing" in sheet.cues and bool(measures or dimensions or has_subject)
-    return bool(is_related or (is_spread and (measures or dimensions) and is_bare) or counts or asks or sheet.kind == "correlation" or (has_subject and measures))
+    return bool(
+        is_related
+        or (is_spread and (measures or dimensions) and is_bare)
+        or counts
+        or asks
+        or sheet.kind == "correlation"
+        or (has_subject and measures)
+    )
 
 
 def _unlimited(previous: Reading) -> tuple[list[Condition], list[Term | bool], int | None]:
     """The conditions, the order and the limit, with a "top 5" that became a condition undone."""
     conditions, source = [], previous
     for test in previous.conditions:
-        if isinstance(test, OneOf) and isinstance(test.options, Nested) and test.options.reading.limit:
+        if (
+            isinstance(test, OneOf)
+            and isinstance(test.options, Nested)
+            and test.options.reading.limit
+        ):
             source = test.options.reading
         else:
             conditions.append(test)
@@ -102,60 +129,11 @@ def _unlimited(previous: Reading) -> tuple[list[Condition], list[Term | bool], i
     return conditions, order, source.limit
 
 
-def _subjects(test: Condition) -> set[ColumnRef | Aggregate]:
-    return {*find(Aggregate, test), *find(ColumnRef, test, outside=(Aggregate,))}
-
-
-def _follow_conditions(sheet: Sheet, previous: Reading, conditions: list[Condition]) -> None:
-    named = {c for item in sheet.removed if isinstance(item, Thing) for c in find(ColumnRef, item.term)}
-    if "all" in sheet.cues and not sheet.conditions:
-        # "All regions" lifts the filter on regions.
-        lifted = [t for t in sheet.things if not t.role and any(set(find(ColumnRef, t.term)) & _subjects(c) for c in conditions)]
-        named |= {c for thing in lifted for c in find(ColumnRef, thing.term)}
-        sheet.things = [thing for thing in sheet.things if thing not in lifted]
-    if any(item.has("part:filter") for item in sheet.removed) and not named:
-        conditions = []
-    if not any(item.has("part:grouping") for item in sheet.removed):
-        kept = [test for test in conditions if not _subjects(test) & named]
-        if len(kept) < len(conditions):
-            sheet.removed = [item for item in sheet.removed if not isinstance(item, Thing)]
-        conditions = kept
-    for test in list(sheet.conditions):
-        if isinstance(test, Not) and test.negated in conditions:
-            conditions.remove(test.negated)
-            if any(isinstance(item, Filter) for item in sheet.removed):
-                sheet.conditions.remove(test)
-        elif "also" in sheet.cues and Not(negated=test) in conditions:
-            conditions.remove(Not(negated=test))
-            sheet.conditions.remove(test)
-        elif not isinstance(test, Not):
-            conditions = _replaced(sheet, conditions, test)
-    sheet.conditions = conditions + sheet.conditions
-
-
-def _replaced(sheet: Sheet, conditions: list[Condition], test: Condition) -> list[Condition]:
-    """A new condition on a column replaces the old one, unless it widens or narrows it."""
-    subject, options = equality(test)
-    kept = []
-    for old in conditions:
-        if _subjects(old) != _subjects(test) or "earlier" in sheet.cues:
-            kept.append(old)
-        elif "also" in sheet.cues and subject is not None and equality(old)[0] == subject:
-            sheet.conditions[sheet.conditions.index(test)] = test = one_of(subject, [*equality(old)[1], *options])
-        elif _cycles(old) != _cycles(test):
-            kept.append(old)
-        elif isinstance(old, Compare) and isinstance(test, Compare) and {old.operator[0], test.operator[0]} == {"<", ">"}:
-            kept += [old] * ("instead" not in sheet.cues)
-    return kept
-
-
-def _cycles(test: Condition) -> set[Grain]:
-    return {bucket.grain for bucket in find(Bucket, test)} - {"year"}
-
-
 def _is_removed(sheet: Sheet, term: Term) -> bool:
     named = [item.term for item in sheet.removed if isinstance(item, Thing)]
-    return any(other == term or find(ColumnRef, other) == find(ColumnRef, term) != [] for other in named)
+    return any(
+        other == term or find(ColumnRef, other) == find(ColumnRef, term) != [] for other in named
+    )
 
 
 def _things(terms: Iterable[Term], role: Role = "") -> list[Thing]:
@@ -172,15 +150,28 @@ def _measures(sheet: Sheet, previous: Reading) -> list[Thing]:
             term = term.of
         if not sheet.windows and not any(item.has("window", "share") for item in sheet.removed):
             sheet.windows = windows
-        is_bare = sheet.kind in ("histogram", "box") and isinstance(term, Aggregate) and term.of and sheet.schema.is_quantity(term.of)
+        is_bare = (
+            sheet.kind in ("histogram", "box")
+            and isinstance(term, Aggregate)
+            and term.of
+            and sheet.schema.is_quantity(term.of)
+        )
         old.append(term.of if is_bare and isinstance(term, Aggregate) and term.of else term)
-    functions = [term for term in old if isinstance(term, Aggregate) and term.function in ("mean", "median", "min", "max")]
+    functions = [
+        term
+        for term in old
+        if isinstance(term, Aggregate) and term.function in ("mean", "median", "min", "max")
+    ]
     kept = _things(term for term in old if not _is_removed(sheet, term))
     for at, thing in enumerate(said):
         same = [term for term in old if isinstance(term, Aggregate) and term.of == thing.term]
         if same:
             said[at] = replace(thing, term=same[0])
-        elif functions and sheet.schema.is_quantity(thing.term) and not sheet.schema.is_additive(thing.term):
+        elif (
+            functions
+            and sheet.schema.is_quantity(thing.term)
+            and not sheet.schema.is_additive(thing.term)
+        ):
             said[at] = replace(thing, term=functions[0].but(of=thing.term))
     is_addition = "also" in sheet.cues or "versus" in sheet.cues or "compare" in sheet.cues
     if not said or is_addition or any(thing.role in ("size", "series") for thing in said):
@@ -196,22 +187,35 @@ def _dimensions(sheet: Sheet, previous: Reading) -> list[Thing]:
     schema = sheet.schema
     said = [replace(thing, role=thing.role or "group") for thing in _said(sheet)[0]]
     old = [term for term in previous.dimensions if not _is_removed(sheet, term)]
-    if any(item.has("part:grouping") for item in sheet.removed) and len(old) == len(previous.dimensions):
+    if any(item.has("part:grouping") for item in sheet.removed) and len(old) == len(
+        previous.dimensions
+    ):
         old = old[:-1]
     if "drill" in sheet.cues:
         if not said and old and isinstance(old[0], Bucket) and old[0].grain in _FINER:
             said = _things([old[0].but(grain=_FINER[old[0].grain])], "group")
         old = old[1:] if said else old
     entities = [entity for entity in sheet.entities if entity.role]
-    is_addition = "also" in sheet.cues or all(t.role in ("series", "facet") for t in [*said, *entities])
+    is_addition = "also" in sheet.cues or sheet.roles(said) <= {"series", "facet"}
     for thing in said:
-        if schema.is_time(thing.term) and thing.role not in ("series", "facet") and "also" not in sheet.cues:
+        if (
+            schema.is_time(thing.term)
+            and thing.role not in ("series", "facet")
+            and "also" not in sheet.cues
+        ):
             times = [term for term in old if schema.is_time(term)]
             if times:
                 old[old.index(times[0])] = thing.term
     new = [thing for thing in said if thing.term not in old]
     if (new or entities) and not is_addition:
         is_timed = any(schema.is_time(thing.term) for thing in new)
+        if (
+            any(m.has("every:auto") for m in sheet.mentions)
+            and "instead" not in sheet.cues
+            and len(old) == 1
+        ):
+            # "Over time" keeps what was compared, as lines.
+            return [*new, *_things(old, "series")]
         others = [term for term in old if not schema.is_time(term)]
         if len(said) > 1 or is_timed or ("instead" in sheet.cues and not others) or sheet.ranking:
             old = [term for term in old if term in [thing.term for thing in said]]
@@ -220,7 +224,9 @@ def _dimensions(sheet: Sheet, previous: Reading) -> list[Thing]:
     elif new and len(old) > 1 and "also" not in sheet.cues and new[0].role == "series":
         old = [old[0], *old[2:]]
     roles: list[Role] = ["each" if previous.limit_within else "group", "series", "facet"]
-    restated = {thing.term: thing.role for thing in said if thing.role in ("series", "facet", "ranked")}
+    restated = {
+        thing.term: thing.role for thing in said if thing.role in ("series", "facet", "ranked")
+    }
     kept = [Thing(0, 0, term, restated.get(term, roles[min(at, 2)])) for at, term in enumerate(old)]
     return kept + new
 
@@ -236,7 +242,11 @@ def _follow_order(
         was_shown = key in previous.dimensions or key in previous.measures
         key = key if not was_shown else "x" if key in previous.dimensions else None  # type: ignore[assignment]
     old = Sorting(key, None if descending is None else bool(descending), limit)
-    if limit is None or any(item.has("part:limit", "top") for item in sheet.removed) or ("all" in sheet.cues and not sheet.conditions):
+    if (
+        limit is None
+        or any(item.has("part:limit", "top") for item in sheet.removed)
+        or ("all" in sheet.cues and not sheet.conditions)
+    ):
         if not sheet.ranking and not (set(previous.dimensions) - set(shown)):
             sheet.sorting = sheet.sorting or replace(old, limit=None)
     elif not sheet.ranking and set(previous.dimensions) <= set(shown):

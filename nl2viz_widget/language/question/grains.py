@@ -24,7 +24,7 @@ def read_grains(sheet: Sheet) -> None:
         word = sheet[at]
         if isinstance(sheet[at - 1], Number) or not isinstance(word, Word):
             continue
-        elif word.has("every") and not (word.has("grain") and sheet.is_word(at - 1, "by")):
+        if word.has("every") and not (word.has("grain") and sheet.is_word(at - 1, "by")):
             grain = word.meaning("every")
             sheet.cues.add("trend")
             if grain == "auto" and _names_time(sheet, at):
@@ -46,9 +46,13 @@ def _read_grain(sheet: Sheet, at: int, word: Word) -> None:
         return
     if found := _bucketed(sheet, word, grain, at, ""):
         term = found[0].term
-        if isinstance(term, Bucket) and grain == "hour" and not sheet.is_word(at - 1, "by:each"):
-            if sheet.schema.span(term.of) > dt.timedelta(_DAYS_TO_FOLD_HOURS):
-                found[0] = replace(found[0], term=term.but(grain="hour_of_day"))
+        if (
+            isinstance(term, Bucket)
+            and grain == "hour"
+            and not sheet.is_word(at - 1, "by:each")
+            and sheet.schema.span(term.of) > dt.timedelta(_DAYS_TO_FOLD_HOURS)
+        ):
+            found[0] = replace(found[0], term=term.but(grain="hour_of_day"))
         if isinstance(term, Bucket) and grain == "month" and _folds_months(sheet, term.of):
             found[0] = replace(found[0], term=term.but(grain="month_of_year"))
         sheet.items[at] = found[0]
@@ -122,5 +126,6 @@ def time_column(sheet: Sheet, at: int) -> ColumnRef | None:
 
 def fitting_grain(schema: Schema, column: ColumnRef) -> Grain:
     span = schema.span(column)
-    grain = next((grain for days, grain in _GRAIN_OF_SPAN if span.days <= days), "year")
+    fitting: list[Grain] = [grain for days, grain in _GRAIN_OF_SPAN if span.days <= days]
+    grain: Grain = fitting[0] if fitting else "year"
     return "day" if grain == "hour" and schema.column(column).kind == "date" else grain

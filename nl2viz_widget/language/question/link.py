@@ -1,20 +1,17 @@
 """Find everything that each span of a message may mention. The spans overlap."""
 
-import datetime as dt
 import math
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
 
 from nl2viz_widget.language.question import weights
+from nl2viz_widget.language.question.literals import literals, sought
 from nl2viz_widget.language.question.mentions import (
     Entity,
     Mention,
-    Number,
-    Period,
     Style,
     Text,
     Thing,
@@ -24,17 +21,13 @@ from nl2viz_widget.language.question.mentions import (
 )
 from nl2viz_widget.language.question.message import Message, senses_of
 from nl2viz_widget.language.question.schema import Schema
-from nl2viz_widget.language.question.spelling import traits
+from nl2viz_widget.language.question.spelling import split_name, traits
 from nl2viz_widget.language.question.taught import taught
 from nl2viz_widget.language.question.values import near_values, stored_values
-from nl2viz_widget.query.reading import Constant
 
 # Each table searched for values costs a sample, which on a server is a query.
 MOST_TABLES_SEARCHED = 12
-_MOMENT = re.compile(r"\d{4}-\d\d-\d\d([ T][\d:]+)?")
-_UNBROKEN = re.compile(r"[\w/@.#:-]*[\w/]", re.ASCII)
 _PERCENTILE = re.compile(r"p([1-9][0-9]?)")
-_YEAR_AND_MONTH = re.compile(r"(\d{4})[-/](\d\d?)")
 
 
 def link(
@@ -47,13 +40,18 @@ def link(
     """`current` holds the tables of the chart that is being refined."""
     names = schema.names.link(message)
     tables_at = {(m.start, m.end): m.cost for m in names[::-1] if isinstance(m, Entity)}
-    exact = {m.start for m in names if isinstance(m, Thing) and m.cost < weights.WORD}
+    exact = {
+        at
+        for m in names
+        if isinstance(m, Thing) and m.cost < weights.WORD
+        for at in range(m.start, m.end)
+    }
     mentions: list[Mention] = [
         *(_in_place(_as_measure(name, names, message), message, tables_at) for name in names),
         *taught(message, glossary, schema),
         *_words(message, exact),
-        *_literals(message),
-        *_sought(message),
+        *literals(message),
+        *sought(message),
         *(part for style in styles for part in _trimmed(style, message, exact)),
     ]
     tables = _likely_tables(mentions, schema, current)
@@ -70,7 +68,9 @@ def link(
     mentions += _light_nouns(message, names)
     alone = {mention.start for mention in mentions if mention.end - mention.start == 1}
     return mentions + [
-        Unknown(at, at + 1, cost=weights.UNKNOWN) for at in everywhere if at not in alone or at in unsure
+        Unknown(at, at + 1, cost=weights.UNKNOWN)
+        for at in everywhere
+        if at not in alone or at in unsure
     ]
 
 
@@ -79,6 +79,12 @@ def _trimmed(style: Style, message: Message, names: Collection[int]) -> Iterator
     if "named" in message.senses.get((style.start, style.start + 1), {}).get("link", ()):
         # "The film titled X", if the data holds an X.
         style = replace(style, cost=style.cost + weights.IDLE_WORD)
+    follows = message.senses.get((style.start + 1, style.start + 2), {})
+    if style.start in names and "of" in follows.get("link", ()):
+        # "The titles of all films".
+        return
+    if any(at in names for at in range(style.start + 1, style.end)) and style.end in names:
+        style = replace(style, cost=style.cost + weights.WRONG_OWNER)
     is_grouping = message.ends_with(style.start, "by")
     if is_grouping and style.start in names and style.end - style.start > 1:
         yield replace(style, start=style.start + 1)
@@ -91,10 +97,20 @@ def _words(message: Message, names: Collection[int]) -> Iterator[Word]:
         if senses.keys() <= {"filler", "cue", "verb", "noun", "side"}:
             filler = weights.FILLER if end - start == 1 else weights.FILLER_PHRASE
             cost = filler if senses.keys() & {"filler", "cue"} else weights.OPEN_WORD
+        elif senses.keys() == {"unit"} and message.tokens[start].kind == "word":
+            is_counted = start and message.tokens[start - 1].kind == "number"
+            cost = weights.FILLER if is_counted else weights.OPEN_WORD
         else:
             cost = weights.WORD if message.is_closed(start, end) else weights.FILLER
         # "Amount of" counts, but not where a column is called "amount".
-        if "aggregate" in senses and start in names and "total" not in message.singulars[start:end]:
+        # A column of that name is better than working it out.
+        cost += weights.WRONG_OWNER * ("formula" in senses)
+        if (
+            "aggregate" in senses
+            and start in names
+            and "noun" in message.kinds(start, start + 1)
+            and "sum" not in senses["aggregate"]
+        ):
             cost += weights.GUESS
         yield Word(start, end, senses=senses, cost=cost)
     for at, token in enumerate(message.tokens):
@@ -113,53 +129,15 @@ def _light_nouns(message: Message, names: Iterable[Mention]) -> Iterator[Word]:
     sure = [name for name in names if name.cost < weights.LOOSE]
     for (start, end), senses in message.senses.items():
         if "light" in senses.get("noun", ()):
-            follows = any(name.end == start for name in sure)
+            follows = any(
+                name.end <= start
+                and message.only_joins(name.end, start)
+                and start - name.end in (0, 2)
+                for name in sure
+            )
             is_of = "of" in message.senses.get((end, end + 1), {}).get("link", ())
             if follows or (is_of and any(1 <= name.start - end <= 3 for name in sure)):
                 yield Word(start, end, senses=senses, cost=weights.FILLER)
-
-
-def _literals(message: Message) -> Iterator[Mention]:
-    for at, token in enumerate(message.tokens):
-        if token.kind == "quoted" and _MOMENT.fullmatch(token.text):
-            with suppress(ValueError, OverflowError):
-                moment = dt.datetime.fromisoformat(token.text)
-                step = dt.timedelta(seconds=1) if ":" in token.text else dt.timedelta(1)
-                yield _period(at, at + 1, moment, moment + step)
-        if token.kind == "quoted":
-            yield Text(at, at + 1, token.text, cost=weights.FILLER)
-        elif token.kind == "number" and len(token.text) < 20:
-            digits = token.text.replace(",", "")
-            with suppress(ValueError):
-                value = float(digits) if "." in digits else int(digits)
-                yield Number(at, at + 1, value, cost=weights.WORD)
-            if month := _YEAR_AND_MONTH.fullmatch(message.quote(at, min(at + 3, len(message.tokens)))):
-                with suppress(ValueError, OverflowError):
-                    first = dt.date(int(month[1]), int(month[2]), 1)
-                    yield _period(at, at + 3, first, (first + dt.timedelta(31)).replace(day=1))
-        elif token.kind == "date":
-            with suppress(ValueError, OverflowError):
-                day = dt.date(*map(int, re.split("[-/]", token.text)))
-                yield _period(at, at + 1, day, day + dt.timedelta(1))
-
-
-def _sought(message: Message) -> Iterator[Text]:
-    """After "contains" or "starts with", text needs no quotation marks: /api/v2, A or S."""
-    tokens = message.tokens
-    for (_, start), senses in list(message.senses.items()):
-        if {"contains", "starts", "ends"} & set(senses.get("compare", ())) and not senses.keys() & {"cue", "filler"}:
-            while start < len(tokens) and (found := _UNBROKEN.match(message.text, tokens[start].start)):
-                end = sum(token.start < found.end() for token in tokens)
-                is_word = message.is_grammar(start) and end == start + 1 and not message.is_capitalised(start)
-                if not is_word and not any(s == start and "compare" in its for (s, _), its in message.senses.items()):
-                    yield Text(start, end, found[0], cost=weights.JOINED)
-                if "or" not in message.senses.get((end, end + 1), {}).get("link", ()):
-                    break
-                start = end + 1
-
-
-def _period(start: int, end: int, since: dt.date, until: dt.date) -> Period:
-    return Period(start, end, Constant(value=since), Constant(value=until), cost=weights.WORD)
 
 
 def _as_measure(name: Mention, names: Iterable[Mention], message: Message) -> Mention:
@@ -170,7 +148,11 @@ def _as_measure(name: Mention, names: Iterable[Mention], message: Message) -> Me
     for other in names:
         column = getattr(other.term, "column", "") if isinstance(other, Thing) else ""
         is_own = (other.start, other.end, table_of(other)) == (name.start, name.end, name.table)
-        if is_own and traits(column) & {"additive", "intensive"} and (is_money or other.cost < weights.WORD):
+        if (
+            is_own
+            and traits(column) & {"additive", "intensive"}
+            and (is_money or other.cost < weights.WORD)
+        ):
             return replace(name, cost=other.cost + weights.GUESS)
     return name
 
@@ -178,9 +160,18 @@ def _as_measure(name: Mention, names: Iterable[Mention], message: Message) -> Me
 def _in_place(name: Mention, message: Message, tables: Mapping[tuple[int, int], float]) -> Mention:
     """A name is less likely where a verb should stand, and a key where its table is named."""
     is_key = isinstance(name, Thing) and "identifier" in traits(getattr(name.term, "column", ""))
-    if is_key and tables.get((name.start, name.end), math.inf) < name.cost + weights.OMITS_MODIFIER:
-        if "identifier" not in traits(message.quote(name.start, name.end)):
-            name = replace(name, cost=name.cost + weights.IDLE_WORD)
+    if (
+        is_key
+        and tables.get((name.start, name.end), math.inf) < name.cost + weights.OMITS_MODIFIER
+        and "identifier" not in traits(message.quote(name.start, name.end))
+    ):
+        name = replace(name, cost=name.cost + weights.IDLE_WORD)
+    if is_key and any(name.start <= start and end <= name.end for start, end in tables):
+        # "The ids of students" are first of all those in the table of students.
+        is_own = set(split_name(message.quote(name.start, name.end))) >= set(
+            split_name(table_of(name) or "")
+        )
+        name = replace(name, cost=name.cost + weights.KEY_AS_DIMENSION * (not is_own))
     senses = message.senses.get((name.start, name.end))
     if not senses:
         return name
@@ -208,7 +199,9 @@ def _unexplained(mentions: Iterable[Mention], message: Message, cost: float) -> 
     return set(range(len(message.tokens))) - known
 
 
-def _likely_tables(mentions: Iterable[Mention], schema: Schema, current: Sequence[str]) -> list[str]:
+def _likely_tables(
+    mentions: Iterable[Mention], schema: Schema, current: Sequence[str]
+) -> list[str]:
     fit: dict[str, float] = defaultdict(float, dict.fromkeys(current, math.inf))
     for mention in mentions:
         if table := table_of(mention):

@@ -29,7 +29,8 @@ class Message:
         for start, end, meaning in find("noun", self.singulars):
             self._add(start, end, "noun", meaning)
         for at, token in enumerate(self.tokens):
-            if token.kind == "word" and root(token.text) in _verbs():
+            is_inflected = self.is_participle(at) and root(token.text) in _verbs()
+            if is_inflected or self.singulars[at] in _bare_verbs():
                 self._add(at, at + 1, "verb", "any")
         self._covered = {at for start, end in self.senses for at in range(start, end)}
 
@@ -88,7 +89,8 @@ class Message:
     def opens_command(self, at: int) -> bool:
         """A verb would stand here: "show", "and order", "I want to rank"."""
         follows = self.senses.get((at + 1, at + 2), {})
-        if at + 1 == len(self.tokens) or follows.keys() & {"by", "stop", "versus"}:
+        is_plural = self.singulars[at] != self.tokens[at].text
+        if is_plural or at + 1 == len(self.tokens) or follows.keys() & {"by", "stop", "versus"}:
             return False
         before = self.senses.get((at - 1, at), {})
         return at == 0 or "stop" in before or bool({"and", "to"} & set(before.get("link", ())))
@@ -107,10 +109,19 @@ class Message:
         """These tokens say enough to stand for a longer name."""
         tokens = self.tokens[start:end]
         if len(tokens) == 1 and (tokens[0].kind == "number" or len(tokens[0].text) == 1):
-            return any(find("synonym", self.singulars[start:end])) and not self.is_closed(start, end)
+            return any(find("synonym", self.singulars[start:end])) and not self.is_closed(
+                start, end
+            )
         edges_join = self.only_joins(start, start + 1) or self.only_joins(end - 1, end)
         kinds = self.kinds(start, end)
-        return not edges_join and not kinds & {"link", "by", "not", "compare", "aggregate", "extreme"}
+        return not edges_join and not kinds & {
+            "link",
+            "by",
+            "not",
+            "compare",
+            "aggregate",
+            "extreme",
+        }
 
     def respellings(self, at: int) -> list[str]:
         """The lexicon's words of which an unknown one may be a slip."""
@@ -118,7 +129,9 @@ class Message:
         if token.kind != "word" or len(token.text) < 5 or self.is_known(at):
             return []
         verbs = near_spellings(root(token.text), list(_verbs())) if self.is_participle(at) else []
-        return near_spellings(token.text, _single_words(), most_slips=1) + [_verbs()[stem] for stem in verbs]
+        return near_spellings(token.text, _single_words(), most_slips=1) + [
+            _verbs()[stem] for stem in verbs
+        ]
 
     def is_participle(self, at: int) -> bool:
         return self.tokens[at].text.endswith(tuple(rules("participles")))
@@ -133,13 +146,19 @@ def _words_of(kind: str, meaning: str | None = None) -> set[str]:
     return {
         phrase[0]
         for phrase, entries in lexicon("question").phrases.items()
-        if len(phrase) == 1 and any(e.kind == kind and meaning in (None, e.meaning) for e in entries)
+        if len(phrase) == 1
+        and any(e.kind == kind and meaning in (None, e.meaning) for e in entries)
     }
 
 
 @cache
+def _bare_verbs() -> set[str]:
+    return _words_of("verb")
+
+
+@cache
 def _verbs() -> dict[str, str]:
-    return {root(verb): verb for verb in sorted(_words_of("verb"))}
+    return {root(verb): verb for verb in sorted(_bare_verbs())}
 
 
 @cache

@@ -169,7 +169,9 @@ def _runs(name: Name, hits: list[Hit], message: Message) -> Iterator[Hit]:
             if reordered and not gap and message.tokens[end].kind == "character":
                 continue
             extra = weights.GAP * bool(gap) + weights.REORDERED * reordered
-            grown.append(Hit(start, hit.end, places | hit.places | spelled, cost + hit.cost + extra))
+            grown.append(
+                Hit(start, hit.end, places | hit.places | spelled, cost + hit.cost + extra)
+            )
         for run in grown:
             runs[run[:3]] = min(run.cost, runs.get(run[:3], weights.UNKNOWN))
     for (start, end, places), cost in runs.items():

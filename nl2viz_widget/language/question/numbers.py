@@ -19,7 +19,9 @@ def read_numbers(sheet: Sheet) -> None:
         item = sheet[at]
         counts = sheet.is_word(at - 1, "compare", "top", "recent", "link:between")
         if isinstance(item, Word) and item.has("number") and (counts or not item.has("filler")):
-            sheet.items[at] = item = Number(item.start, item.end, int(item.meaning("number")), item.meaning("unit"))
+            sheet.items[at] = item = Number(
+                item.start, item.end, int(item.meaning("number")), item.meaning("unit")
+            )
         if isinstance(item, Number) and not _read_range(sheet, at, item):
             at = _read_number(sheet, at, item)
         at += 1
@@ -52,7 +54,10 @@ def _read_number(sheet: Sheet, at: int, number: Number) -> int:
     if sheet.is_word(first - 1, "unit:money") and not isinstance(sheet[first - 2], Number):
         first, unit = first - 1, "money"
     tokens = sheet.message.tokens
-    if sheet.is_word(first - 1, "operator:-") and sheet[first - 1].end - sheet[first - 1].start == 1:
+    if (
+        sheet.is_word(first - 1, "operator:-")
+        and sheet[first - 1].end - sheet[first - 1].start == 1
+    ):
         sign = tokens[sheet[first - 1].start]
         touches = sign.end == tokens[sheet[first].start].start and sign.kind == "mark"
         if touches and not sheet.message.text[: sign.start][-1:].isalnum():
@@ -169,7 +174,7 @@ def _grain(item: Mention) -> Any:
 
 
 def _recent(sheet: Sheet, at: int) -> bool:
-    """ "Last month" is a whole one; "the last 30 days" and "the past month" end now."""
+    """As in "Last month" is a whole one; "the last 30 days" and "the past month" end now."""
     is_recent = sheet.is_word(at, "recent")
     number = sheet[at + is_recent]
     counted = isinstance(number, Number) and number.value in range(1, _LONGEST_AGO)

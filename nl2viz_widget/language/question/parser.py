@@ -2,6 +2,8 @@
 
 from collections.abc import Sequence
 
+from nl2viz_widget.language.question.aggregates import read_abouts, read_aggregates
+from nl2viz_widget.language.question.arithmetic import read_arithmetic
 from nl2viz_widget.language.question.assemble import assemble
 from nl2viz_widget.language.question.compounds import read_compounds, read_contrasts, read_verbs
 from nl2viz_widget.language.question.conditions import read_conditions
@@ -13,17 +15,12 @@ from nl2viz_widget.language.question.predicates import (
     read_alternatives,
     read_negations,
     read_predicates,
-    read_shares,
 )
 from nl2viz_widget.language.question.ranking import read_ranking
 from nl2viz_widget.language.question.roles import collect, read_roles
+from nl2viz_widget.language.question.shares import read_shares
 from nl2viz_widget.language.question.sheet import Question, Sheet
 from nl2viz_widget.language.question.sorting import read_sorting
-from nl2viz_widget.language.question.terms import (
-    read_abouts,
-    read_aggregates,
-    read_arithmetic,
-)
 from nl2viz_widget.language.question.tidy import drop_filler, front_postpositions, take_styles
 from nl2viz_widget.language.question.unknowns import excuse_unknowns
 from nl2viz_widget.language.question.windows import read_windows

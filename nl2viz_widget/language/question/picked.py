@@ -22,14 +22,18 @@ def picked_rows(selection: Selection | None, terms: Mapping[str, Term]) -> Condi
         if pick and pick.keys() <= terms.keys() and all(pick.values())
     ]
     if not picks:
-        raise NeedsClarification(tr("Nothing is selected. Click or brush the chart, then ask again."))
+        raise NeedsClarification(
+            tr("Nothing is selected. Click or brush the chart, then ask again.")
+        )
     return any_of(picks)
 
 
 def _test(term: Term, wanted: Any) -> Condition:
     if isinstance(wanted, Range):
         low, high = _private(term, wanted.low), _private(term, wanted.high)
-        return all_of([compare(term, ">=", low), compare(term, "<=" if wanted.closed else "<", high)])
+        return all_of(
+            [compare(term, ">=", low), compare(term, "<=" if wanted.closed else "<", high)]
+        )
     present = [_private(term, value) for value in wanted if value is not None]
     tests = [one_of(term, present)] if present else []
     return any_of(tests + [Missing(missing=term)] * (None in wanted))

@@ -6,22 +6,30 @@
 from dataclasses import replace
 
 from nl2viz_widget.language.question.comparisons import all_of, any_of, compare
-from nl2viz_widget.language.question.mentions import Entity, Filter, Mention, Thing, Word
+from nl2viz_widget.language.question.mentions import Entity, Filter, Mention, Thing
 from nl2viz_widget.language.question.sheet import Sheet
-from nl2viz_widget.language.question.terms import COUNT
 from nl2viz_widget.query.reading import (
     Aggregate,
     AnyOf,
-    Arithmetic,
     ColumnRef,
     Condition,
     Missing,
     Not,
     Related,
+    Term,
 )
 from nl2viz_widget.query.walk import find, is_per_row, tables_of
 
-_BEFORE_PREDICATE = ("link:is", "link:has", "link:does", "link:with", "link:in", "link:to", "verb", "by:group")
+_BEFORE_PREDICATE = (
+    "link:is",
+    "link:has",
+    "link:does",
+    "link:with",
+    "link:in",
+    "link:to",
+    "verb",
+    "by:group",
+)
 
 
 def read_predicates(sheet: Sheet) -> None:
@@ -80,19 +88,31 @@ def _flag(sheet: Sheet, at: int) -> None:
         return
     following = sheet[sheet.skip(at + 1, 1, "link:owner")]
     modifies = isinstance(following, Thing | Entity) or following.has("noun")
-    is_said = before < at - 1 or sheet.is_word(before, "link:is", "link:that", "link:with", "link:in")
+    is_said = before < at - 1 or sheet.is_word(
+        before, "link:is", "link:that", "link:with", "link:in", "share"
+    )
     follows_noun = isinstance(sheet[before], Thing | Entity) or sheet[before].has("noun")
-    if modifies or is_said or follows_noun or sheet.cues & {"only"} or sheet.is_word(at + 1, "share", "rate"):
+    if (
+        modifies
+        or is_said
+        or follows_noun
+        or sheet.cues & {"only"}
+        or sheet.is_word(at + 1, "share", "rate")
+    ):
         _put(sheet, at, at, compare(item.term, "=", yes))
 
 
 def _presence(sheet: Sheet, at: int) -> None:
     """In "orders with a coupon", some have none."""
     column = sheet.term(at)
-    if not isinstance(column, ColumnRef) or not sheet.is_word(at - 1, "link:with", "link:has", "verb"):
+    if not isinstance(column, ColumnRef) or not sheet.is_word(
+        at - 1, "link:with", "link:has", "verb"
+    ):
         return
     owner = sheet[sheet.skip(at - 1, -1, "link", "verb")]
-    counts = isinstance(owner, Thing) and isinstance(owner.term, Aggregate) and owner.term.of is None
+    counts = (
+        isinstance(owner, Thing) and isinstance(owner.term, Aggregate) and owner.term.of is None
+    )
     is_owned = isinstance(owner, Entity) or owner.has("noun:row") or counts
     if is_owned and sheet[at + 1].has("by", "stop") and sheet.schema.profile(column).nulls:
         _put(sheet, at, at, Not(negated=Missing(missing=column)))
@@ -103,21 +123,28 @@ def read_negations(sheet: Sheet) -> None:
         if not sheet.is_word(at, "not"):
             continue
         after = sheet.skip(at + 1, 1, *_BEFORE_PREDICATE, "link:that", "noun")
-        if isinstance(entity := sheet[after], Entity) and sheet.is_word(after + 1, "link:with", "link:that"):
+        if isinstance(entity := sheet[after], Entity) and sheet.is_word(
+            after + 1, "link:with", "link:that"
+        ):
             # "Ignore the films whose director is missing" negates the condition.
             later = sheet.skip(after + 1, 1, *_BEFORE_PREDICATE, "link:that")
             if isinstance(sheet[later], Filter) and sheet[at].has("not:remove", "not:except"):
                 sheet.entities.append(entity)
                 after = later
         item = sheet[after]
-        if sheet[at].has("not:remove") or (sheet.question.previous and _is_shown(sheet, item)):
-            if isinstance(item, Thing) or item.has("part", "top"):
-                last = after + sheet.is_word(after + 1, "part")
-                owner = sheet.skip(last + 1, 1, "link:in", "link:of", "by")
-                last = owner if item.has("part") and isinstance(sheet[owner], Thing) else last
-                sheet.removed += [m for m in sheet.items[after : last + 1] if isinstance(m, Thing) or m.has("part")]
-                sheet.put(at, last)
-                continue
+        if (
+            sheet[at].has("not:remove") or (sheet.question.previous and _is_shown(sheet, item))
+        ) and (isinstance(item, Thing) or item.has("part", "top")):
+            last = after + sheet.is_word(after + 1, "part")
+            owner = sheet.skip(last + 1, 1, "link:in", "link:of", "by")
+            last = owner if item.has("part") and isinstance(sheet[owner], Thing) else last
+            sheet.removed += [
+                m
+                for m in sheet.items[after : last + 1]
+                if isinstance(m, Thing) or m.has("part", "top")
+            ]
+            sheet.put(at, last)
+            continue
         if isinstance(item, Filter) and not _is_partner(sheet, at, sheet[after + 1]):
             if sheet.is_word(after + 1, "part"):
                 del sheet.items[after + 1]
@@ -125,14 +152,35 @@ def read_negations(sheet: Sheet) -> None:
             sheet.put(at, after, replace(item, condition=_opposite(item.condition)))
         elif isinstance(item, Filter | Entity):
             _no_partner(sheet, at, after + isinstance(item, Filter))
-        elif isinstance(item, Thing) and is_per_row(item.term):
-            if sheet.is_word(at - 1, "link:with", "link:has") or sheet[at].has("not:lack") or after > at + 1:
-                _put(sheet, at, after, Missing(missing=item.term))
+        elif (
+            isinstance(item, Thing)
+            and is_per_row(item.term)
+            and (
+                sheet.is_word(at - 1, "link:with", "link:has")
+                or sheet[at].has("not:lack")
+                or after > at + 1
+            )
+        ):
+            _put(sheet, at, after, _lacks(sheet, item.term))
+
+
+def _lacks(sheet: Sheet, term: Term) -> Condition:
+    """With "no discount", the discount is nothing or zero."""
+    missing = Missing(missing=term)
+    if not isinstance(term, ColumnRef) or not sheet.schema.is_quantity(term):
+        return missing
+    profile = sheet.schema.profile(term)
+    tests: list[Condition] = [compare(term, "=", 0)] if profile.low == 0 else []
+    return any_of(tests + [missing] * bool(profile.nulls or not tests))
 
 
 def _is_shown(sheet: Sheet, item: Mention) -> bool:
     previous = sheet.question.previous
-    shown = [*previous.dimensions, *(getattr(m, "of", m) for m in previous.measures)] if previous else []
+    shown = (
+        [*previous.dimensions, *(getattr(m, "of", m) for m in previous.measures)]
+        if previous
+        else []
+    )
     return item.has("part") or (isinstance(item, Thing) and item.term in shown)
 
 
@@ -141,14 +189,18 @@ def _opposite(condition: Condition) -> Condition:
 
 
 def _is_partner(sheet: Sheet, at: int, item: Mention) -> bool:
-    return isinstance(item, Entity) and sheet.schema.fans_out(sheet.tables[0], item.table) and at > 0
+    return (
+        isinstance(item, Entity) and sheet.schema.fans_out(sheet.tables[0], item.table) and at > 0
+    )
 
 
 def _no_partner(sheet: Sheet, at: int, last: int) -> None:
-    """ "With no orders in 2024": the conditions on the partner go with it."""
+    """As in "With no orders in 2024": the conditions on the partner go with it."""
     entity = sheet[last]
     owner = sheet[sheet.skip(last + 1, 1, "link:owner")]
-    if not isinstance(entity, Entity) or (entity.table == sheet.tables[0] and not isinstance(owner, Entity)):
+    if not isinstance(entity, Entity) or (
+        entity.table == sheet.tables[0] and not isinstance(owner, Entity)
+    ):
         return
     while isinstance(later := sheet[sheet.skip(last + 1, 1, "link", "verb")], Filter):
         if tables_of(later.condition) != [entity.table]:
@@ -165,58 +217,20 @@ def read_alternatives(sheet: Sheet) -> None:
             after = sheet.skip(at + 1, 1, "link", "verb", "noun")
             one, other = sheet[before], sheet[after]
             if isinstance(one, Filter) and isinstance(other, Filter):
-                rest = other.condition.any_of if isinstance(other.condition, AnyOf) else [other.condition]
+                rest = (
+                    other.condition.any_of
+                    if isinstance(other.condition, AnyOf)
+                    else [other.condition]
+                )
                 both = [one.condition]
                 # "And" binds tighter, unless both alternatives are about one column.
                 while find(ColumnRef, one.condition) != find(ColumnRef, other.condition):
                     earlier = sheet.skip(before - 1, -1, "link:with", "link:that", "link:has")
-                    if not sheet.is_word(earlier, "link:and") or not isinstance(part := sheet[earlier - 1], Filter):
+                    if not sheet.is_word(earlier, "link:and") or not isinstance(
+                        part := sheet[earlier - 1], Filter
+                    ):
                         break
                     before, both = earlier - 1, [part.condition, *both]
                 _put(sheet, before, after, any_of([all_of(both), *rest]))
             elif any(isinstance(item, Filter) for item in sheet.items):
                 sheet.doubt("unplaced", sheet[at])
-
-
-def read_shares(sheet: Sheet) -> None:
-    """ "The share of orders that are late" and "error rate" divide some rows by them all."""
-    for at, word in enumerate(sheet.items):
-        if not isinstance(word, Word) or not word.has("share", "rate"):
-            continue
-        place = _part(sheet, at)
-        part = sheet[place] if place is not None else None
-        if not isinstance(part, Filter):
-            if word.has("share"):
-                sheet.items[at] = replace(word, senses={"filler": ("any",)})
-            continue
-        whole = COUNT
-        for other in sheet.items[max(at - 1, 0) : at + 4]:
-            if isinstance(other, Thing) and sheet.schema.is_quantity(other.term) and word.has("share"):
-                whole = Aggregate(function="sum", of=other.term)
-                sheet.items[sheet.items.index(other)] = Word(other.start, other.end, senses={"filler": ("any",)})
-                break
-        share = Arithmetic(operator="/", left=whole.but(only=part.condition), right=whole)
-        sheet.windows.pop("share", None)
-        sheet.items[at] = Thing(word.start, word.end, share)
-        sheet.items[sheet.items.index(part)] = Word(part.start, part.end, senses={"link": ("of",)})
-
-
-def _part(sheet: Sheet, at: int) -> int | None:
-    """The condition that picks the part, unless the shares are those of a grouping."""
-    before = sheet.skip(at - 1, -1, "link:owner", "noun")
-    if isinstance(sheet[before], Filter) and not _is_dated(sheet, sheet[before]):
-        return before
-    if sheet[at].has("rate"):
-        return None
-    for place in range(at + 1, len(sheet.items)):
-        if sheet.is_word(place, "by", "stop"):
-            return None
-        if isinstance(sheet[place], Filter) and not _is_dated(sheet, sheet[place]):
-            is_grouped = any(item.has("by") for item in sheet.items)
-            is_where = sheet.message.senses.get((sheet[place].start, sheet[place].start + 1), {}).get("link", ())
-            return None if is_grouped and "in" in is_where else place
-    return None
-
-
-def _is_dated(sheet: Sheet, item: Mention) -> bool:
-    return isinstance(item, Filter) and any(map(sheet.schema.is_time, find(ColumnRef, item.condition)))

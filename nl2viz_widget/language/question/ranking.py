@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from nl2viz_widget.language.question import weights
+from nl2viz_widget.language.question.measures import COUNT, counted
 from nl2viz_widget.language.question.mentions import Entity, Mention, Number, Thing, Value, Word
 from nl2viz_widget.language.question.numbers import is_year
 from nl2viz_widget.language.question.sheet import Sheet, Sorting
@@ -27,7 +28,12 @@ def selects(sheet: Sheet, at: int) -> bool:
         is_picked = before < at - 1 and any(map(_is_noun, sheet.items[: before + 1]))
         return (asks or is_picked) and not sheet[before].has("stop", "link:and")
     owned = sheet.skip(at + 1, 1, "link:owner")
-    if _is_noun(sheet[owned]) or _is_count(sheet[owned]) or isinstance(sheet[owned], Value) or sheet[owned].has("top"):
+    if (
+        _is_noun(sheet[owned])
+        or _is_count(sheet[owned])
+        or isinstance(sheet[owned], Value)
+        or sheet[owned].has("top")
+    ):
         return not (about and sheet.is_word(at - 1, "link:owner"))
     return sheet.is_word(at - 1, "link:is") or any(item.has("ask") for item in sheet.items[:at])
 
@@ -67,6 +73,8 @@ def _ranking(sheet: Sheet, at: int, word: Word) -> Sorting:
     elif limit is None and word.has("extreme"):
         limit = 1
     sheet.items.remove(word)
+    if key is None and about == "date":
+        sheet.doubt("no time", word)
     return Sorting(key, None if end == "first" else end == "max", limit)
 
 
@@ -76,7 +84,8 @@ def _take_limit(sheet: Sheet, at: int, word: Word) -> tuple[int | None, int]:
     places += [
         place
         for place in range(at - 2, -1, -1)
-        if _is_noun(sheet[place + 1]) and not sheet.is_word(place - 1, "compare", "link:with", "link:has")
+        if _is_noun(sheet[place + 1])
+        and not sheet.is_word(place - 1, "compare", "link:with", "link:has")
     ]
     for place in places:
         number = sheet[place]
@@ -87,16 +96,24 @@ def _take_limit(sheet: Sheet, at: int, word: Word) -> tuple[int | None, int]:
 
 
 def _key(sheet: Sheet, at: int, about: str) -> Term | None:
-    from nl2viz_widget.language.question.terms import COUNT, counted
-
     after = sheet.skip(at + 1, 1, "link:of")
     before = sheet.skip(at - 1, -1, "link:is")
     word = sheet[at]
-    if sheet.is_word(at - 1, "link:in", "link:with", "link:has") and (time := sheet.term(after)) and sheet.schema.is_time(time):
+    if (
+        sheet.is_word(at - 1, "link:in", "link:with", "link:has")
+        and (time := sheet.term(after))
+        and sheet.schema.is_time(time)
+    ):
         return time
     if about == "frequency":
-        sheet.things.append(Thing(word.start, word.end, COUNT))
-        return COUNT
+        # "The customers who order most often" counts orders.
+        before = sheet.skip(before, -1, "verb")
+        is_done = isinstance(sheet[before], Entity) and sheet.message.is_participle(
+            sheet[before].start
+        )
+        tally = counted(sheet, sheet.items.pop(before) if is_done else word)
+        sheet.things.append(tally)
+        return tally.term
     if _is_measured(sheet, after) and not sheet.is_word(at + 1, "link:owner"):
         return sheet.term(after)
     if _is_measured(sheet, before) and about in ("", "count"):
@@ -104,9 +121,13 @@ def _key(sheet: Sheet, at: int, about: str) -> Term | None:
     if about == "count":
         while isinstance(sheet[after], Value):
             after += 1
-        follows = sheet.is_word(at + 1, "link:owner") or (before < at - 1 and _is_noun(sheet[before]))
+        follows = sheet.is_word(at + 1, "link:owner") or (
+            before < at - 1 and _is_noun(sheet[before])
+        )
         place = before if follows else after
         if not _is_noun(sheet[place]) or sheet[place] is word:
+            if any(_is_measured(sheet, other) for other in range(len(sheet.items))):
+                return None
             sheet.things.append(Thing(word.start, word.end, COUNT))
             return COUNT
         tally = sheet.items[place] = counted(sheet, sheet[place])
@@ -141,7 +162,7 @@ def _asks_for_many(sheet: Sheet) -> bool:
     return any(
         item.has("ask:many") or (item.has("ask") and sheet.is_plural(sheet[at + 2]))
         for at, item in enumerate(sheet.items)
-        if item.has("ask:many") or isinstance(sheet[at + 2], Word) and sheet[at + 2].has("noun")
+        if item.has("ask:many") or (isinstance(sheet[at + 2], Word) and sheet[at + 2].has("noun"))
     )
 
 
@@ -167,5 +188,9 @@ def _is_measured(sheet: Sheet, at: int) -> bool:
     if term is None:
         return False
     is_dated = sheet.schema.is_time(term) and sheet[at - 1].meaning("extreme").endswith("date")
-    is_numbered = sheet.schema.is_numeric(term) and sheet.says_column(sheet[at]) and not sheet.schema.is_time(term)
+    is_numbered = (
+        sheet.schema.is_numeric(term)
+        and sheet.says_column(sheet[at])
+        and not sheet.schema.is_time(term)
+    )
     return sheet.schema.is_measure(term) or is_dated or is_numbered

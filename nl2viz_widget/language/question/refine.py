@@ -40,7 +40,9 @@ def on_top_of(base: Query, query: Query, table: Source) -> Query:
     outer.set("with_", steps)
     renamed = {key: f"{name}_{key}" for key in query.params if key in base.params}
     for hole in outer.find_all(exp.Placeholder):
-        if hole.name in renamed and not any(node is hole for node in rows.find_all(exp.Placeholder)):
+        if hole.name in renamed and not any(
+            node is hole for node in rows.find_all(exp.Placeholder)
+        ):
             hole.set("this", renamed[hole.name])
     for hole in list(outer.find_all(exp.Placeholder)):
         # Our parameters are `:name` in every dialect.

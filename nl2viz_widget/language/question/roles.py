@@ -5,6 +5,7 @@ from typing import Any
 
 from nl2viz_widget.language.question import weights
 from nl2viz_widget.language.question.comparisons import equality
+from nl2viz_widget.language.question.measures import COUNT
 from nl2viz_widget.language.question.mentions import (
     Entity,
     Filter,
@@ -13,17 +14,18 @@ from nl2viz_widget.language.question.mentions import (
     Unknown,
     Word,
 )
+from nl2viz_widget.language.question.schema import FEW_VALUES
 from nl2viz_widget.language.question.sheet import Sheet
 from nl2viz_widget.language.question.spelling import traits
-from nl2viz_widget.language.question.terms import COUNT
-from nl2viz_widget.query.reading import Aggregate, Condition
+from nl2viz_widget.query.reading import Aggregate, ColumnRef
 from nl2viz_widget.query.walk import is_per_row
 
 _STRENGTH = ("", "weak", "group", "each", "series", "facet", "size")
 # Unused, these words would change the answer.
 _WEIGHTY = (
     "compare", "not", "missing", "extreme", "top", "operator", "combine", "sign", "rate", "truth",
-    "recent", "recent_after", "window", "every", "aggregate", "grain", "compare_after", "not_after", "number", "part",
+    "recent", "recent_after", "window", "every", "aggregate", "grain",
+    "compare_after", "not_after", "number", "part",
 )  # fmt: skip
 _HARMLESS = ("filler", "cue", "link", "by", "noun", "verb", "stop", "side", "about", "unit")
 
@@ -83,7 +85,9 @@ def _read_grouping(sheet: Sheet, at: int) -> None:
         after = sheet.skip(place + 1, 1, "link:and", "stop:comma")
         term = sheet.term(after)
         joined = sheet.items[place + 1 : after]
-        if not joined or (term and sheet.schema.is_measure(term) and not sheet.schema.is_discrete(term)):
+        if not joined or (
+            term and sheet.schema.is_measure(term) and not sheet.schema.is_discrete(term)
+        ):
             break
         if joined[-1].has("stop") and not sheet.is_word(after + 1, "link:and", "stop"):
             break
@@ -108,12 +112,12 @@ def collect(sheet: Sheet) -> None:
             things.append(replace(item, role="context") if _is_context(sheet, at, item) else item)
         elif isinstance(item, Entity):
             sheet.entities.append(item)
+            sheet.cues.add("grouped subject" if item.role else "subject")
         elif isinstance(item, Filter):
             sheet.conditions.append(item.condition)
         elif item.has("selection"):
             sheet.cues.add("not selected" if item.has("selection:not") else "selected")
-        elif item.has("both") and any(len(equality(c)[1]) > 1 for c in _conditions(sheet)) and "listing" in sheet.cues:
-            # To have both is more than to have either, which is all that a list of values says.
+        elif _says_too_much(sheet, at):
             sheet.doubt("unplaced", item)
         elif item.has("unsupported"):
             sheet.doubt("unsupported", item)
@@ -121,12 +125,20 @@ def collect(sheet: Sheet) -> None:
             loose.append(item)
         elif isinstance(item, Unknown):
             sheet.doubt("unknown", item)
-        elif item.has("compare:!=") or not isinstance(item, Word) or (item.has(*_WEIGHTY) and not item.has(*_HARMLESS)):
+        elif (
+            item.has("compare:!=")
+            or not isinstance(item, Word)
+            or (item.has(*_WEIGHTY) and not item.has(*_HARMLESS))
+        ):
             if not any(doubt.mention is item for doubt in sheet.doubts):
                 sheet.doubt("unplaced", item)
+        elif item.has("about:any"):
+            sheet.cues.add("comparative")
         elif item.has("noun") and not item.has("filler", "verb"):
             _read_noun(sheet, at, item)
     sheet.things = things + sheet.things
+    if "comparative" in sheet.cues:
+        _compare_groups(sheet)
     for item in loose:
         if item.has("grouping"):
             _check_grouping(sheet, item)
@@ -141,13 +153,19 @@ def _is_context(sheet: Sheet, at: int, thing: Thing) -> bool:
     if thing.role == "weak" and sheet.is_word(at - 1, "by:each"):
         return False
     if thing.role:
-        return thing.role == "weak" and sheet.schema.is_identifier(thing.term) and not sheet.says_id(thing)
+        return (
+            thing.role == "weak"
+            and sheet.schema.is_identifier(thing.term)
+            and not sheet.says_id(thing)
+        )
     if sheet.is_word(at + 1, "link:to") and sheet.term(at + 2):
         return False
     if "generic" in traits(sheet.text(thing)) and "listing" in sheet.cues:
         return False
     is_had = sheet.is_word(at - 1, "link:has", "link:with") and not sheet.is_word(at - 2, "stop")
-    if is_had and sheet.is_word(at + 1, "link:from", "link:in", "link:of") or is_had and isinstance(sheet[at + 1], Filter):
+    if (is_had and sheet.is_word(at + 1, "link:from", "link:in", "link:of")) or (
+        is_had and isinstance(sheet[at + 1], Filter)
+    ):
         return True
     before = at - 1
     while isinstance(sheet[before], Filter):
@@ -161,6 +179,18 @@ def _is_context(sheet: Sheet, at: int, thing: Thing) -> bool:
     names_rows = sheet.schema.is_identifier(thing.term) or sheet.schema.names_rows(thing.term)
     is_unsaid = not sheet.says_column(thing)
     return names_rows and (is_unsaid or (after is not None and sheet.schema.is_measure(after)))
+
+
+def _compare_groups(sheet: Sheet) -> None:
+    """As in "Do smokers tip more?" compares them with the others."""
+    if not all(sheet.schema.is_measure(thing.term) for thing in sheet.things):
+        return
+    for test in sheet.conditions:
+        column = equality(test)[0]
+        if isinstance(column, ColumnRef) and sheet.schema.profile(column).distinct <= FEW_VALUES:
+            sheet.conditions.remove(test)
+            sheet.things.append(Thing(0, 0, column, "group"))
+            return
 
 
 def _read_noun(sheet: Sheet, at: int, noun: Word) -> None:
@@ -204,7 +234,9 @@ def _attach(sheet: Sheet, word: Mention) -> None:
             if column is None or not is_per_row(column) or not sheet.schema.is_numeric(column):
                 sheet.doubt("no measure", word)
             else:
-                sheet.things.append(Thing(word.start, word.end, Aggregate(function=function, of=column)))
+                sheet.things.append(
+                    Thing(word.start, word.end, Aggregate(function=function, of=column))
+                )
     elif function == "sum" and (only := _only_quantity(sheet)):
         sheet.things.append(Thing(word.start, word.end, Aggregate(function=function, of=only)))
     elif function == "sum" and (sheet.entities or "rows" in sheet.cues):
@@ -219,5 +251,10 @@ def _only_quantity(sheet: Sheet) -> Any:
     return found[0] if len(found) == 1 and len(columns) <= 20 else None
 
 
-def _conditions(sheet: Sheet) -> list[Condition]:
-    return [item.condition for item in sheet.items if isinstance(item, Filter)]
+def _says_too_much(sheet: Sheet, at: int) -> bool:
+    """To have both is more than to have either, which is all that a list of values says."""
+    if sheet.is_word(at, "distinct"):
+        return sheet.is_word(at + 1, "link:from")
+    after = sheet[at + 1]
+    is_drawn_apart = sheet.kind or any(item.has("by") for item in sheet.items)
+    return sheet.is_word(at, "both") and isinstance(after, Filter) and not is_drawn_apart

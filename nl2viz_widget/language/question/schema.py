@@ -1,12 +1,13 @@
 """What an analyst knows about a source's columns before any question is asked."""
 
 import datetime as dt
+import math
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from nl2viz_widget.core.errors import NeedsClarification
-from nl2viz_widget.language.question.message import Message
 from nl2viz_widget.language.question.mentions import Thing
+from nl2viz_widget.language.question.message import Message
 from nl2viz_widget.language.question.names import NameIndex, name_index
 from nl2viz_widget.language.question.spelling import has_trait, split_name, traits
 from nl2viz_widget.query.joins import Paths, Step
@@ -106,7 +107,7 @@ class Schema:
         words = split_name(term.column) or ("",)
         if any(has_trait(word, "identifier") for word in (words[-1], "".join(words[-2:]))):
             return True
-        if len(words) > 1 and has_trait(words[-1], "serial") or has_trait(words[0], "postal"):
+        if (len(words) > 1 and has_trait(words[-1], "serial")) or has_trait(words[0], "postal"):
             return True
         is_key = self.tables[term.table].primary_key == (term.column,)
         return (is_key and self.is_numeric(term)) or self.target(term) is not None
@@ -163,6 +164,10 @@ class Schema:
         profile = self.profile(term)
         return profile.distinct <= min(FEW_VALUES, profile.rows / 3)
 
+    def distinct(self, term: Term) -> float:
+        """How many values it has; a computed term may have any number."""
+        return self.profile(term).distinct if isinstance(term, ColumnRef) else math.inf
+
     def uniqueness(self, term: Term) -> float:
         """1 where no value repeats."""
         if not isinstance(term, ColumnRef):
@@ -207,7 +212,14 @@ class Schema:
             is_label = is_text and "label" in traits(ref.column)
             is_key = self.tables[table].primary_key == (ref.column,)
             describes = is_text and not self.is_identifier(ref) and bool(words & own)
-            return is_text and not rest, is_label, describes, is_key, self.is_identifier(ref), is_text
+            return (
+                is_text and not rest,
+                is_label,
+                describes,
+                is_key,
+                self.is_identifier(ref),
+                is_text,
+            )
 
         return max(self.columns(table), key=fitness)
 
@@ -239,9 +251,9 @@ class Schema:
         if concept not in self._concepts:
             links = self.names.link(Message(concept))
             self._concepts[concept] = [link for link in links if isinstance(link, Thing)]
-        links = sorted(self._concepts[concept], key=lambda link: link.cost)
+        things = sorted(self._concepts[concept], key=lambda link: link.cost)
         for table in self.near(tables):
-            found = [link.term for link in links if isinstance(link.term, ColumnRef)]
+            found = [thing.term for thing in things if isinstance(thing.term, ColumnRef)]
             found += [ref for ref in self.columns(table) if concept in traits(ref.column)]
             for ref in found:
                 if ref.table == table and self.is_quantity(ref):

@@ -33,7 +33,10 @@ class Search:
         starts = [self._parse(self._cover(0, length, table), table) for table in self._homes()]
         for start in sorted(starts, key=lambda sheet: sheet.cost)[:2]:
             self._improve(start)
-        return sorted(self._sheets.values(), key=lambda sheet: sheet.cost)
+        sheets = sorted(self._sheets.values(), key=lambda sheet: sheet.cost)
+        if _is_unsure(sheets[0]):
+            sheets[0].doubt("unsure")
+        return sheets
 
     def _homes(self) -> list[str]:
         schema, previous = self._question.schema, self._question.previous
@@ -102,6 +105,16 @@ class Search:
             if rival.end == other.end and _meaning(rival) == _meaning(mention)
         )
         return next(alike, other)
+
+
+def _is_unsure(sheet: Sheet) -> bool:
+    """In a database, some column is always a little like what was said."""
+    if sheet.doubts or len(sheet.tables) < 2:
+        return False
+    guessing = sheet.cost - sum(mention.cost for mention in sheet.mentions)
+    names = [m for m in sheet.mentions if table_of(m) and sheet.text(m).isascii()]
+    looseness = sum(max(name.cost - weights.LOOSE, 0) for name in names)
+    return guessing > weights.MOST_GUESSING or looseness > weights.MOST_LOOSENESS
 
 
 def _meaning(mention: Mention) -> object:

@@ -15,7 +15,7 @@ from nl2viz_widget.query.reading import ColumnRef, Condition, Reading, Term
 
 Trouble = Literal[
     "unknown", "unplaced", "unsupported", "no value", "no time", "no measure", "not numeric",
-    "unrelated", "too much", "nothing", "no groups", "no change",
+    "unrelated", "too much", "nothing", "no groups", "no change", "unsure",
 ]  # fmt: skip
 
 _EDGE = Word(0, 0, senses={"stop": ("sentence",)})
@@ -124,6 +124,10 @@ class Sheet:
     def is_plural(self, mention: Mention) -> bool:
         words = range(mention.start, mention.end)
         return any(self.message.singulars[at] != self.message.tokens[at].text for at in words)
+
+    def roles(self, things: Sequence[Thing]) -> set[str]:
+        """The roles that these things and the named tables have been given."""
+        return {*(t.role for t in things), *(e.role for e in self.entities)} - {""}
 
     def says_id(self, mention: Mention) -> bool:
         """The user asked for `customer_id` by that name, and not as "customers"."""

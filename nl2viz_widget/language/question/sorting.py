@@ -9,7 +9,16 @@ from nl2viz_widget.query.reading import Term
 
 Key = Term | Literal["x", "y"] | None
 
-_GLUE = ("link:in", "link:of", "link:with", "link:them", "link:to", "link:and", "link:from", "by:group")
+_GLUE = (
+    "link:in",
+    "link:of",
+    "link:with",
+    "link:them",
+    "link:to",
+    "link:and",
+    "link:from",
+    "by:group",
+)
 
 
 def read_sorting(sheet: Sheet) -> None:
@@ -29,6 +38,10 @@ def _is_anchor(sheet: Sheet, at: int) -> bool:
 def _read_clause(sheet: Sheet, at: int) -> None:
     """A verb, a key and a direction come in any order, and any two may be left out."""
     first = last = at
+    # After "each", "rank" is no verb.
+    sheet.cost += weights.ODD_TYPE * (
+        sheet.is_word(at, "sort") and sheet.is_word(at - 1, "by:each")
+    )
     key_at: int | None = None
     has_verb = sheet.is_word(at, "sort")
     direction = sheet[at].meaning("direction")
@@ -53,7 +66,11 @@ def _read_clause(sheet: Sheet, at: int) -> None:
                 if sheet.is_word(key_at - 1, "by") or " " in sheet.text(sheet[at]):
                     break
                 ranked, key_at, last = key_at, place, place
-            elif key_at is not None and sheet.is_word(place - 1, "link:of") and isinstance(item, Entity):
+            elif (
+                key_at is not None
+                and sheet.is_word(place - 1, "link:of")
+                and isinstance(item, Entity)
+            ):
                 sheet.entities.append(item)
                 last = place
             else:
@@ -72,7 +89,9 @@ def _read_clause(sheet: Sheet, at: int) -> None:
     if ranked is not None and descending is None and sheet[at].has("sort:rank"):
         descending = True
     earlier = sheet.sorting or Sorting(None, None)
-    sheet.sorting = Sorting(key or earlier.key, descending if order or ranked else earlier.descending)
+    sheet.sorting = Sorting(
+        key or earlier.key, descending if order or ranked else earlier.descending
+    )
     sheet.put(first, last, *kept, Word(*sheet.span(first, last), senses={"stop": ("comma",)}))
 
 
@@ -97,8 +116,14 @@ def _is_key(item: Mention) -> bool:
 def _key(sheet: Sheet, item: Mention) -> Key:
     if isinstance(item, Thing):
         side = sheet.message.senses.get((item.start, item.end), {}).get("side")
-        others = [other.term for other in sheet.items if isinstance(other, Thing) and other is not item]
-        if side and item.term not in others and (item.cost > weights.LOOSE or sheet.is_plural(item)):
+        others = [
+            other.term for other in sheet.items if isinstance(other, Thing) and other is not item
+        ]
+        if (
+            side
+            and item.term not in others
+            and (item.cost > weights.LOOSE or sheet.is_plural(item))
+        ):
             return cast(Key, side[0])
         if item.term not in others:
             sheet.cost += weights.GUESS

@@ -25,10 +25,9 @@ def rules(name: str) -> list[Any]:
 
 @lru_cache(maxsize=50_000)
 def singular(word: str) -> str:
-    if len(word) > 2:
-        for ending, replacement in rules("plurals"):
-            if word.endswith(ending):
-                return str(word.removesuffix(ending) + replacement)
+    for ending, replacement in rules("plurals"):
+        if word == ending != "s" or (word.endswith(ending) and len(word) > 3):
+            return str(word.removesuffix(ending) + replacement) or word
     return word
 
 

@@ -48,7 +48,11 @@ def spell_out(text: str, terms: Mapping[str, str], schema: Schema) -> str:
         if end <= reached:
             reached = start
             if _is_prose(meaning) and _meaning(meaning, schema) is None:
-                text = text[: message.tokens[start].start] + meaning + text[message.tokens[end - 1].end :]
+                text = (
+                    text[: message.tokens[start].start]
+                    + meaning
+                    + text[message.tokens[end - 1].end :]
+                )
     return text
 
 

@@ -30,7 +30,11 @@ def take_styles(sheet: Sheet) -> None:
             sheet.calls += item.calls
             sheet.items[at] = Word(item.start, item.end, senses={"stop": ("style",)})
     # "3 scatter plots" counts the panels, which the data decides.
-    sheet.items = [m for at, m in enumerate(sheet.items) if at or not (isinstance(m, Number) and sheet[1].has("stop:style"))]
+    sheet.items = [
+        m
+        for at, m in enumerate(sheet.items)
+        if at or not (isinstance(m, Number) and sheet[1].has("stop:style"))
+    ]
     kinds = [call.arguments["kind"] for call in sheet.calls if call.name == "set_kind"]
     sheet.kind = kinds[0] if kinds else None
 
@@ -59,6 +63,9 @@ def front_postpositions(sheet: Sheet) -> None:
             sheet.cost += weights.IDLE_WORD
         start = _operand_start(sheet, at, kind)
         moved = replace(word, senses={kind: word.senses[kinds[0]]})
+        if kind == "not" and isinstance(sheet[at + 1], Entity):
+            # 注文のない顧客 reads as 没有订单的客户 does.
+            sheet.items.insert(at + 1, Word(word.end, word.end, senses={"link": ("owner",)}))
         if start is not None:
             if kind == "compare" and any(item.has("link:to") for item in sheet.items[start:at]):
                 # The end of a range that is already whole: 3月から6月まで.

@@ -41,11 +41,18 @@ def _names_rows(sheet: Sheet, at: int) -> bool:
     item = sheet[at]
     if sheet.is_word(at + 1, "aggregate_after:count"):
         return item.end - item.start <= 4
-    if item.end - item.start > 1 or isinstance(sheet[at + 1], Thing | Entity | Value):
+    is_hyphenated = sheet.is_word(at + 1, "operator:-") and not sheet.is_word(at + 2, "stop", "by")
+    if (
+        item.end - item.start > 1
+        or is_hyphenated
+        or isinstance(sheet[at + 1], Thing | Entity | Value)
+        or sheet.is_word(at + 1, "noun:row")
+    ):
         return False
     before = at - 1
     while isinstance(sheet[before], Value) or (
-        sheet.is_word(before, "filler", "distinct", "link:of") and not sheet[before].has("aggregate")
+        sheet.is_word(before, "filler", "distinct", "link:of")
+        and not sheet[before].has("aggregate")
     ):
         before -= 1
     if sheet.is_word(before, "aggregate:count") or sheet.is_word(at + 1, "aggregate:count"):
@@ -54,26 +61,38 @@ def _names_rows(sheet: Sheet, at: int) -> bool:
     owns = any(sheet.is_word(between, "link:of", "cue:all") for between in range(before, at))
     before -= sheet.is_word(before, "link:in")
     is_named = len(sheet.schema.tables) == 1 and "nameless" not in traits(sheet.home)
-    is_lone = not (is_named or sheet.message.is_known(item.start) or any(isinstance(m, Entity) for m in sheet.items))
+    is_lone = not (
+        is_named
+        or sheet.message.is_known(item.start)
+        or any(isinstance(m, Entity) for m in sheet.items)
+    )
     flag = sheet.term(at - 1)
-    modified = isinstance(sheet[at - 1], Value) or (flag is not None and sheet.schema.yes(flag) is not None)
-    return sheet.is_plural(item) and (modified or (owns and is_lone and sheet.term(before) is not None))
+    modified = isinstance(sheet[at - 1], Value) or (
+        flag is not None and sheet.schema.yes(flag) is not None
+    )
+    return sheet.is_plural(item) and (
+        modified or (owns and is_lone and sheet.term(before) is not None)
+    )
 
 
 def _ties_things(sheet: Sheet, at: int) -> bool:
     item = sheet[at]
     if item.end - item.start > 1:
         return False
-    before = sheet.skip(at - 1, -1, "link:is", "link:that", "link:has", "link:does", "filler", "not")
+    before = sheet.skip(
+        at - 1, -1, "link:is", "link:that", "link:has", "link:does", "filler", "not"
+    )
     after = sheet.skip(at + 1, 1, "link", "by", "filler", "aggregate", "extreme", "compare")
     left, right = sheet[before], sheet[after]
-    if not isinstance(left, Thing | Entity | Value) and not left.has("noun", "link:them", "by:each"):
+    if not isinstance(left, Thing | Entity | Value) and not left.has(
+        "noun", "link:them", "by:each"
+    ):
         return False
     # "How many courses does each teacher offer?"
     if any(sheet.is_word(earlier, "link:does") for earlier in range(before - 3, at)):
         return not isinstance(sheet[at + 1], Thing | Entity | Value)
     is_verb = before < at - 1 or sheet.message.is_participle(item.start)
-    if not is_verb or after == at + 1 and not isinstance(right, Entity):
+    if not is_verb or (after == at + 1 and not isinstance(right, Entity)):
         return False
     spans_tables = isinstance(right, Entity) or (isinstance(left, Entity) and len(sheet.tables) > 1)
     return spans_tables or isinstance(right, Value)

@@ -57,7 +57,9 @@ def near_values(
         stored = [v for v in schema.profile(column).values if isinstance(v, str) and len(v) < 60]
         for span in spans:
             said = split_name(message.quote(*span))
-            costs = {v: cost for v in stored if (cost := _distance(said, split_name(v))) is not None}
+            costs = {
+                v: cost for v in stored if (cost := _distance(said, split_name(v))) is not None
+            }
             best = [value for value, cost in costs.items() if cost == min(costs.values())]
             is_sure = all(at in unknown for at in range(*span)) and not message.is_known(span[0])
             if len(best) == 1 and (is_sure or costs[best[0]] < weights.PART_OF_VALUE):
@@ -78,7 +80,7 @@ def _distance(said: Sequence[str], value: Sequence[str]) -> float | None:
             return weights.DERIVED
         if OSA.distance(mine, its, score_cutoff=1) <= 1 and not any(map(str.isdigit, mine)):
             return weights.TYPO
-    if len(mine) > 3 and 0 < len(value) - len(said) <= 2 and set(said) <= set(value):
+    if len(mine) > 3 and 0 < len(value) - len(said) <= 3 and set(said) <= set(value):
         return weights.PART_OF_VALUE
     return None
 
@@ -119,9 +121,18 @@ def _phrases(message: Message, doubtful: Collection[int]) -> Iterator[tuple[Span
 
 def _oddness(message: Message, span: Span, value: str) -> float:
     """A word of the grammar is seldom meant as a value, unless its capitals say so."""
+    first = message.tokens[span[0]]
+    if span[0] and first.kind == "word" and message.text[first.start - 1].isdigit():
+        return weights.VALUE_LIKE_GRAMMAR
+    if message.kinds(*span) & {"missing", "sign"}:
+        return -weights.SURE_STYLE
     if not (message.is_closed(*span) or message.tokens[span[0]].kind in ("number", "mark")):
         return 0.0
-    if message.is_capitalised(span[0]) and message.quote(*span) == value.strip():
+    if (
+        message.is_capitalised(span[0])
+        and "axis" not in message.kinds(*span)
+        and message.quote(*span) == value.strip()
+    ):
         return -weights.SURE_STYLE if message.quote(*span) != "I" else weights.VALUE_LIKE_GRAMMAR
     return weights.VALUE_LIKE_GRAMMAR
 

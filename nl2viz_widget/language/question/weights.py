@@ -49,6 +49,10 @@ ODD_TYPE = 0.5
 # Of two unrelated tables that fit equally, the one used last wins.
 LATER_TABLE = 1e-6
 
+# Across tables, a reading is not trusted past this much guessing, or this much looseness of links.
+MOST_GUESSING = 0.48
+MOST_LOOSENESS = 0.3
+
 # Readings closer than this tie.
 TIE = 0.004
 # While a first choice is made around one table, a mention of another costs this much more.

@@ -1,9 +1,10 @@
-"""Build terms on columns: aggregates, arithmetic, shares, running totals and growth."""
+"""Apply each aggregate to its operand: "average price", "number of Japanese cars"."""
 
 from dataclasses import replace
 from typing import Any
 
 from nl2viz_widget.language.question import weights
+from nl2viz_widget.language.question.measures import COUNT, counted, is_tally, summarised
 from nl2viz_widget.language.question.mentions import (
     Entity,
     Filter,
@@ -16,47 +17,11 @@ from nl2viz_widget.language.question.mentions import (
     Word,
 )
 from nl2viz_widget.language.question.ranking import selects
-from nl2viz_widget.language.question.schema import Schema
 from nl2viz_widget.language.question.sheet import Sheet
-from nl2viz_widget.language.question.spelling import split_name
-from nl2viz_widget.query.reading import Aggregate, Arithmetic, Bucket, ColumnRef, Constant, Term
+from nl2viz_widget.query.reading import Aggregate, Arithmetic, Bucket
 from nl2viz_widget.query.walk import is_per_row
 
-COUNT = Aggregate(function="count")
 _SEPARATORS = ("link:and", "stop:comma", "versus")
-
-
-def summarised(schema: Schema, term: Term) -> Term:
-    """What a quantity comes to in a group, when no aggregate is named."""
-    if not is_per_row(term):
-        return term
-    if isinstance(term, Arithmetic) and term.operator == "/" and schema.is_additive(term.left):
-        if schema.is_additive(term.right):
-            return term.but(left=summarised(schema, term.left), right=summarised(schema, term.right))
-    return Aggregate(function="sum" if schema.is_additive(term) else "mean", of=term)
-
-
-def counted(sheet: Sheet, item: Mention, distinct: bool = False) -> Thing:
-    """The number of whatever a noun names."""
-    schema = sheet.schema
-    if isinstance(item, Entity):
-        return Thing(item.start, item.end, COUNT.but(rows_of=item.table))
-    if not isinstance(item, Thing):
-        return Thing(item.start, item.end, COUNT)
-    if not is_per_row(item.term):
-        return item
-    if schema.is_quantity(item.term) and not distinct:
-        return replace(item, tallied=True)
-    if isinstance(item.term, ColumnRef) and not distinct:
-        # "The number of mailshots", in a table of mailshots.
-        if set(split_name(sheet.text(item))) <= set(split_name(item.term.table)):
-            return replace(item, term=COUNT.but(rows_of=item.term.table))
-        if (yes := schema.yes(item.term)) and yes.value is not True and schema.is_numeric(item.term):
-            return replace(item, term=Aggregate(function="sum", of=item.term))
-        is_unique = schema.is_identifier(item.term) and schema.uniqueness(item.term) == 1
-        if is_unique and schema.profile(item.term).exact and not schema.profile(item.term).nulls:
-            return replace(item, term=COUNT.but(rows_of=item.term.table))
-    return replace(item, term=Aggregate(function="count_distinct", of=item.term), tallied=not distinct)
 
 
 def read_abouts(sheet: Sheet) -> None:
@@ -66,66 +31,26 @@ def read_abouts(sheet: Sheet) -> None:
         # "Does higher price mean lower demand?"
         sheet.cues.add("relation")
         first, second = comparatives
-        sheet.items[first + 2 : second] = [m for m in sheet.items[first + 2 : second] if not m.has("verb")]
+        sheet.items[first + 2 : second] = [
+            m for m in sheet.items[first + 2 : second] if not m.has("verb")
+        ]
     for at, word in enumerate(sheet.items):
-        if isinstance(word, Word) and word.has("about") and not word.has("about:any"):
-            if column := sheet.schema.about(word.meaning("about"), sheet.tables):
-                sheet.items[at] = Thing(word.start, word.end, column)
-
-
-def read_arithmetic(sheet: Sheet) -> None:
-    """Runs before and after the aggregates are read, for columns and then for aggregates."""
-    for operators in ("*/", "+-"):
-        at = 1
-        while at < len(sheet.items):
-            operator: Any = sheet[at].meaning("operator")
-            if sheet.is_word(at, "operator") and operator in operators:
-                at -= _combine(sheet, at - 1, at + 1, operator)
-            at += 1
-    for at in range(len(sheet.items) - 1, -1, -1):
-        if sheet.is_word(at, "combine"):
-            operator = sheet[at].meaning("combine")
-            end = sheet.skip(at - 1, -1, "link:owner")
-            for left in (at + 1, end - 2):
-                if sheet.is_word(left + 1, "link:to", "link:and", "versus", "by:weak"):
-                    word = sheet[at]
-                    if _combine(sheet, left, left + 2, operator):
-                        sheet.items.remove(word)
-                        break
-
-
-def _combine(sheet: Sheet, left: int, right: int, operator: Any) -> bool:
-    terms = [_operand(sheet, at) for at in (left, right)]
-    if sheet.is_word(left + 1, "by:each"):
-        terms[1] = _unit(sheet, terms[0], right)
-    if terms[0] is None or terms[1] is None or isinstance(terms[0], Constant):
-        return False
-    schema, one, other = sheet.schema, terms[0], terms[1]
-    are_dates = operator == "-" and schema.is_temporal(one) and schema.is_temporal(other)
-    if not are_dates and not (schema.is_numeric(one) and schema.is_numeric(other)):
-        return False
-    if is_per_row(one) != is_per_row(other) and not isinstance(other, Constant):
-        one, other = summarised(schema, one), summarised(schema, other)
-    term = Arithmetic(operator=operator, left=one, right=other)
-    sheet.put(left, right, Thing(*sheet.span(left, right), term))
-    return True
-
-
-def _unit(sheet: Sheet, amount: Term | None, at: int) -> Term | None:
-    """The divisor of "cost per click" and "revenue per order by month". Mostly, "per" groups."""
-    schema, term = sheet.schema, sheet.term(at)
-    if amount is None or not schema.is_additive(amount) or not schema.is_quantity(amount):
-        return None
-    if term is not None and schema.is_quantity(term):
-        return term if schema.is_additive(term) else None
-    is_unit = isinstance(sheet[at], Entity) or (term is not None and schema.is_identifier(term))
-    is_grouped = any(item.has("by:group") for item in sheet.items)
-    return counted(sheet, sheet[at]).term if is_unit and is_grouped else None
-
-
-def _operand(sheet: Sheet, at: int) -> Term | None:
-    item = sheet[at]
-    return Constant(value=item.value) if isinstance(item, Number) else sheet.term(at)
+        if isinstance(word, Word) and word.has("formula"):
+            parts = [
+                sheet.schema.about(name, sheet.tables) for name in word.meaning("formula").split()
+            ]
+            if parts[0] and parts[1]:
+                ratio = Arithmetic(operator="/", left=parts[0], right=parts[1])
+                sheet.items[at] = Thing(word.start, word.end, summarised(sheet.schema, ratio))
+            else:
+                sheet.doubt("unknown", word)
+        elif (
+            isinstance(word, Word)
+            and word.has("about")
+            and not word.has("about:any")
+            and (column := sheet.schema.about(word.meaning("about"), sheet.tables))
+        ):
+            sheet.items[at] = Thing(word.start, word.end, column)
 
 
 def read_aggregates(sheet: Sheet) -> None:
@@ -137,10 +62,14 @@ def read_aggregates(sheet: Sheet) -> None:
             _read_aggregate(sheet, at, word.meaning("aggregate"))
         elif isinstance(word, Word) and word.has("extreme") and not selects(sheet, at):
             _read_aggregate(sheet, at, word.meaning("extreme").split()[0])
-        elif sheet.is_word(at, "rate") and (flag := sheet.term(at - 1)):
-            if sheet.schema.yes(flag) and not sheet.schema.is_text(flag):
-                mean = Aggregate(function="mean", of=flag)
-                sheet.put(at - 1, at, Thing(*sheet.span(at - 1, at), mean))
+        elif (
+            sheet.is_word(at, "rate")
+            and (flag := sheet.term(at - 1))
+            and sheet.schema.yes(flag)
+            and not sheet.schema.is_text(flag)
+        ):
+            mean = Aggregate(function="mean", of=flag)
+            sheet.put(at - 1, at, Thing(*sheet.span(at - 1, at), mean))
         at = min(at, len(sheet.items)) - 1
 
 
@@ -165,19 +94,29 @@ def _read_aggregate(sheet: Sheet, at: int, function: Any) -> None:
     between = sheet.items[min(at, operand) + 1 : max(at, operand)]
     distinct = any(item.has("distinct") for item in between) or sheet.is_word(at - 1, "distinct")
     item = sheet[operand]
-    if word.has("aggregate:sum") and isinstance(item, Thing) and sheet.schema.is_quantity(item.term):
+    if (
+        word.has("aggregate:sum")
+        and isinstance(item, Thing)
+        and sheet.schema.is_quantity(item.term)
+    ):
         function = "sum"
     if function in ("count", "count_distinct") or not isinstance(item, Thing):
         thing = counted(sheet, item, distinct or function == "count_distinct")
         if function not in ("count", "count_distinct", "sum"):
             sheet.cost += weights.ODD_TYPE
-            thing = replace(thing, term=Aggregate(function=function, of=thing.term, fraction=fraction))
+            thing = replace(
+                thing, term=Aggregate(function=function, of=thing.term, fraction=fraction)
+            )
     else:
         thing = _aggregated(sheet, item, function, fraction, between)
         if operand > at:
             _distribute(sheet, operand, function, fraction)
     # What modifies the operand stays: "the number of Japanese cars".
-    kept = [m for m in between if (not isinstance(m, Word) or m.has("not", "missing", "compare", "sign"))]
+    kept = [
+        m
+        for m in between
+        if (not isinstance(m, Word) or m.has("not", "missing", "compare", "sign"))
+    ]
     kept = [m for m in kept if not (isinstance(thing.term, Arithmetic) and _is_period(m))]
     first, last = sorted((at, operand))
     whole = replace(thing, start=min(word.start, item.start), end=max(word.end, item.end))
@@ -190,6 +129,8 @@ def _is_period(item: Mention) -> bool:
 
 def _operand_after(sheet: Sheet, at: int, function: str) -> int | None:
     after = sheet.skip(at + 1, 1, "link:of")
+    if sheet.is_word(at - 1, "compare") and is_tally(sheet.term(after)):
+        return None
     while _modifies(sheet, after):
         after += 1
     item = sheet[after]
@@ -208,6 +149,8 @@ def _operand_after(sheet: Sheet, at: int, function: str) -> int | None:
 def _modifies(sheet: Sheet, at: int) -> bool:
     item, after = sheet[at], sheet[at + 1]
     if isinstance(item, Value | Period | Filter | Number | Unknown):
+        return True
+    if sheet.is_word(at, "link:owner") and sheet.is_word(at - 1, "distinct"):
         return True
     if sheet.is_word(at, "distinct", "not", "missing", "sign"):
         return True
@@ -252,7 +195,11 @@ def _aggregated(
     if not _takes(sheet, thing, function) or is_named:
         if function in ("sum", "mean") and sheet.is_plural(thing):
             tally = counted(sheet, thing)
-            return tally if function == "sum" else replace(tally, term=Aggregate(function=function, of=tally.term))
+            return (
+                tally
+                if function == "sum"
+                else replace(tally, term=Aggregate(function=function, of=tally.term))
+            )
         sheet.doubt("not numeric", thing)
     elif not schema.is_measure(term) and function in ("sum", "mean"):
         sheet.cost += weights.GUESS
@@ -262,7 +209,9 @@ def _aggregated(
         total = Aggregate(function="sum", of=term)
         days = Aggregate(function="count_distinct", of=periods[0])
         return replace(thing, term=Arithmetic(operator="/", left=total, right=days))
-    return replace(thing, term=Aggregate(function=function, of=term, fraction=fraction), tallied=False)
+    return replace(
+        thing, term=Aggregate(function=function, of=term, fraction=fraction), tallied=False
+    )
 
 
 def _distribute(sheet: Sheet, operand: int, function: Any, fraction: float | None) -> None:
@@ -291,7 +240,12 @@ def _read_alone(sheet: Sheet, at: int, function: Any, fraction: float | None) ->
         sheet.items[at] = Thing(word.start, word.end, COUNT)
     elif about and (column := sheet.schema.about(about, sheet.tables)):
         sheet.items[at] = Thing(word.start, word.end, Aggregate(function=function, of=column))
-    elif after > at + 1 and isinstance(shared, Aggregate) and shared.of and "count" not in shared.function:
+    elif (
+        after > at + 1
+        and isinstance(shared, Aggregate)
+        and shared.of
+        and "count" not in shared.function
+    ):
         # "Minimum and maximum price".
         term = shared.but(function=function, fraction=fraction)
         sheet.items[at] = Thing(word.start, word.end, term)
@@ -299,6 +253,3 @@ def _read_alone(sheet: Sheet, at: int, function: Any, fraction: float | None) ->
         sheet.items[at] = replace(word, senses={**word.senses, "aggregate": (function,)})
     else:
         sheet.doubt("no measure", word)
-
-
-
