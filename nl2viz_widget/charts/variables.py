@@ -91,11 +91,14 @@ def describe(
         column.name: _variable(column, sample[column.name], known.get(column.name))
         for column in columns
     }
+    if len(sample) == 1 and not any(v.is_measure or not v.is_number for v in found.values()):
+        # One row of numbers has nothing to be grouped by, whatever the query called them.
+        return {name: replace(v, is_measure=True, periodic=False) for name, v in found.items()}
     if known.keys() == found.keys():
         return {name: found[name] for name in known}
     first, *others = found.values()
     leads = first.kind == "integer" and any(other.is_measure for other in others)
-    if leads and not known and _are_years(sample[first.name]):
+    if leads and not known and len(sample) > 1 and _are_years(sample[first.name]):
         found[first.name] = replace(first, periodic=True)
     return {variable.name: variable for variable in _with_roles(list(found.values()), tree)}
 

@@ -9,6 +9,7 @@ import pytest
 
 from nl2viz_widget.core.errors import NeedsClarification, ToolError
 from nl2viz_widget.query.build import build_query
+from nl2viz_widget.query.query import Field, Query
 from nl2viz_widget.query.reading import Aggregate, Bucket, ColumnRef, Reading
 
 BY_BOTH = "SELECT product, region, sum(price) AS total FROM df GROUP BY 1, 2"
@@ -222,3 +223,11 @@ def test_a_scatter_keeps_the_points_of_its_smaller_groups_and_names_them(draw):
     assert draw(frame, "SELECT name, y, group_ FROM df t(x, y, group_, name)", "scatter").noted(
         "500 of 600"
     )
+
+
+def test_one_row_of_numbers_is_measures_whatever_they_look_like(draw):
+    chart = draw([{"packages": 2000, "users": 7}], kind="bar")
+    assert chart.table().to_numpy().tolist() == [["packages", 2000], ["users", 7]]
+    field = Field(name="packages", role="dimension", label="Packages")
+    chart.do(set_query={"query": Query(sql="SELECT packages FROM df", fields=(field,))})
+    assert chart.table().to_numpy().tolist() == [["packages", 2000]]
