@@ -126,10 +126,8 @@ def painted(lab, size, ours):
 
 def row(work, size, peer, ours, theirs, remark, finished=True):
     over = "" if finished else "> "
-    print(
-        f"| {work} | {size} | {peer} | {ours:.2f} | {over}{theirs:.2f} | {over}{theirs / ours:.1f}x | {remark} |",
-        flush=True,
-    )
+    times = f"{ours:.2f} | {over}{theirs:.2f} | {over}{theirs / ours:.1f}x"
+    print(f"| {work} | {size} | {peer} | {times} | {remark} |", flush=True)
 
 
 def main():

@@ -90,7 +90,7 @@ def distinct(count: int, first: Sequence[object] = ()) -> Array:
         colorsys.hls_to_rgb(step * 0.381966 % 1, 0.4 + step * 0.7549 % 1 * 0.28, 0.5)
         for step in range(count - len(chosen))
     ]
-    return np.r_[chosen, _packed(255 * np.reshape(more, (-1, 3)).T)].astype(np.uint32)
+    return np.asarray(np.r_[chosen, _packed(255 * np.reshape(more, (-1, 3)).T)].astype(np.uint32))
 
 
 def _channels(colors: Array) -> Array:

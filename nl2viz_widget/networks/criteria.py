@@ -28,7 +28,9 @@ def is_number(values: "pd.Series[float]") -> bool:
 def numbers(values: "pd.Series[float]") -> Array:
     """Numbers, truth values or times as floats, with NaN for whatever is missing or infinite."""
     if values.dtype.kind in "Mm":
-        return ((values - values.min()) / pd.Timedelta(seconds=1)).to_numpy(float, na_value=np.nan)  # type: ignore[operator]
+        return np.asarray(
+            ((values - values.min()) / pd.Timedelta(seconds=1)).to_numpy(float, na_value=np.nan)
+        )  # type: ignore[operator]
     if values.dtype.kind not in "iufb":
         message = tr("{name} does not hold numbers. Choose a numeric attribute.", name=values.name)
         raise ToolError(message)
@@ -61,7 +63,7 @@ def matches(values: "pd.Series[float]", criteria: str, among: Array) -> Array:
         return np.asarray(among & _compare(values, sign, operand, among))
     if sign.startswith("contains"):
         part = plain(operand)
-        return among & np.array([part in plain(show(value)) for value in values], bool)
+        return np.asarray(among & np.array([part in plain(show(value)) for value in values], bool))
     equal = _equals(values, [part.strip("\"'") for part in operand.split(OR)])
     return np.asarray(among & (~equal & values.notna().to_numpy() if sign == "!=" else equal))
 

@@ -126,7 +126,9 @@ class Measures:
 
     def explain_weight(self, weight: Weight | None, wanted: str | None, what: str) -> str:
         if weight is None:
-            weighted = any(is_number(values) for _, values in self.graph.edges.items())
+            weighted = any(
+                is_number(its) or plain(name) == "weight" for name, its in self.graph.edges.items()
+            )
             return tr("For {what}, weights are not used.", what=what) if weighted and wanted else ""
         names = {"what": what, "weight": weight.attribute}
         return {

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from functools import cached_property
 from typing import Any
 
@@ -76,7 +76,10 @@ class Names:
         texts = self._graph.nodes.select_dtypes(["string", "object"]).astype(str)
         unique = [column.dropna() for _, column in texts.items() if column.dropna().is_unique]
         found: dict[str, list[int]] = {}
-        own = [enumerate(self.labels), enumerate(self._graph.ids if self.attribute else ())]
+        own: list[Iterable[tuple[Any, Any]]] = [
+            enumerate(self.labels),
+            enumerate(self._graph.ids if self.attribute else ()),
+        ]
         for names in [*own, *(column.items() for column in unique)]:
             layer = defaultdict(list)
             for index, name in names:

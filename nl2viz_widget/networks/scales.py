@@ -126,9 +126,10 @@ def _shares(values: Array, scale: Scale) -> Array:
         # Zero has no logarithm: the values are raised until the lowest is half of the next.
         gap = (values[values > low] - low).min(initial=np.inf)
         values = np.log(values if low > 0 else values - low + (gap if gap < np.inf else 1))
+    values = values / (np.nanmax(np.abs(values)) or 1)
     low, high = np.nanmin(values), np.nanmax(values)
     if high - low <= 1e-9 * abs(high):
-        return values * 0 + 0.5
+        return np.asarray(values * 0 + 0.5)
     return np.asarray((values - low) / (high - low))
 
 

@@ -38,7 +38,7 @@ class Mapping(Frozen):
 
     scale: Scale | None = None
     range: tuple[float, ...] | tuple[str, ...] | None = Field(
-        None, description="Pixels or colours, from the lowest value to the highest."
+        default=None, description="Pixels or colours, from the lowest value to the highest."
     )
     palette: str | None = None
     reverse: bool = False

@@ -192,3 +192,16 @@ def test_the_fingerprint_follows_the_graph_and_not_the_process():
         digests.append(open_graph(graph).digest)
     assert digests[0] == elsewhere
     assert len(set(digests)) == 3
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        'source,target,weight\na,b,"1,200.5"\nb,NA,n/a\n',
+        "source;target;weight\na;b;1.200,5\nb;NA;#DIV/0!\n",
+        "pair,pair,count\nsource,target,weight\na,b,1200.5\nb,NA,\n",
+    ],
+)
+def test_weights_as_spreadsheets_write_them(text):
+    graph = written("edges.csv", text)
+    assert (graph.ids, graph.edges["weight"].fillna(0).tolist()) == (["a", "b", "NA"], [1200.5, 0])

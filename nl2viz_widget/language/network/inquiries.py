@@ -39,12 +39,13 @@ def read_edge_meaning(clause: Clause) -> list[ToolCall]:
 
 
 def read_path(clause: Clause) -> list[ToolCall]:
-    asked = clause.take("topic", "path") or (
-        clause.has("verb", "ask") and clause.take("topic", "linked")
-    )
-    asked = asked or (
-        clause.has("link", "from", "after", "between")
-        and (clause.take("part", "edge") or not clause.has("verb"))
+    asked = any(
+        [
+            clause.take("topic", "path"),
+            clause.has("verb", "ask") and clause.take("topic", "linked"),
+            clause.has("link", "from", "after", "between")
+            and (clause.take("part", "edge") or not clause.has("verb")),
+        ]
     )
     starts = [clause.beside(m, 1) for m in clause.all("link", "from")]
     starts += [clause.beside(m, -1) for m in clause.all("link", "after")]

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
+from typing import Any
 
 from nl2viz_widget.core.choices import Choice, call
 from nl2viz_widget.core.errors import NeedsClarification
@@ -58,12 +59,13 @@ def interpret(turn: Turn[NetworkState], network: Network) -> Plan:
 
 def _context(measures: Measures, network: Network) -> Context:
     """From turn to turn, "it" is the last metric and "them" is what is highlighted."""
-    state, them = measures.state, None
+    state = measures.state
+    them: dict[str, Any] | None = None
     if (lit := state.highlight) and lit.kind == "criteria":
         them = {"metric": lit.metric, "criteria": lit.criteria}
     elif lit and lit.kind != "edges":
         nodes = picked(measures, lit, visible(measures, state.filters)).nodes.nonzero()[0]
-        them = {"nodes": [network.names.reference(node) for node in nodes]}
+        them = {"nodes": [network.names.reference(node) for node in nodes.tolist()]}
     numeric = [name for name in state.metrics if not METRICS[name].categorical]
     return Context(measures, network.selection, next(reversed(numeric), None), them)
 
@@ -139,9 +141,8 @@ def _answer(mentions: Sequence[Mention], measures: Measures) -> Plan | None:
         and said != {("part", "edge")}
     ):
         shown = visible(measures, measures.state.filters)
-        return Plan(
-            text=f"{summary.description(measures, shown)}. {summary.caption(measures, shown)}".strip()
-        )
+        text = f"{summary.description(measures, shown)}. {summary.caption(measures, shown)}"
+        return Plan(text=text.strip())
     return None
 
 

@@ -34,7 +34,9 @@ class Mention(NamedTuple):
 @cache
 def phrases() -> dict[tuple[str, ...], tuple[str, str, int]]:
     """The network's own words, with the colours and numbers that charts know."""
-    known = {(name,): ("color", name, BORROWED) for name in color_names()}
+    known: dict[tuple[str, ...], tuple[str, str, int]] = {
+        (name,): ("color", name, BORROWED) for name in color_names()
+    }
     for phrase, entries in lexicon("style").phrases.items():
         for entry in entries:
             if entry.kind in ("color", "number"):

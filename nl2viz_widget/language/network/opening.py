@@ -14,6 +14,7 @@ from nl2viz_widget.networks.graph import Graph
 from nl2viz_widget.networks.network import Network
 from nl2viz_widget.networks.reading import opening, queries
 from nl2viz_widget.networks.reading.tables import named_ends
+from nl2viz_widget.sources.errors import as_source_errors
 from nl2viz_widget.sources.opening import is_database, open_source
 
 
@@ -26,7 +27,7 @@ def open_network(
     encoding: str | None = None,
 ) -> tuple[Network, str]:
     """`data` is a graph, a table of edges, or tables in which the question or `sql` finds edges."""
-    with speaking(table(language_of(question), "replies")):
+    with speaking(table(language_of(question), "replies")), as_source_errors():
         if opening.is_graph(data) and sql is not None:
             raise SourceError(tr("SQL finds edges in tables. This is a graph already."))
         if opening.is_graph(data):

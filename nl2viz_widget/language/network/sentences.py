@@ -104,7 +104,9 @@ def _after(last: ToolCall, context: Context) -> Context:
         or given.get("type")
         or (given.get("name") if last.name == "calculate_metric" else None)
     )
-    them = {key: given[key] for key in ("nodes", "metric", "criteria") if key in given}
+    them: dict[str, Any] = {
+        key: given[key] for key in ("nodes", "metric", "criteria") if key in given
+    }
     return replace(context, it=it or context.it, them=them if them.keys() - {"metric"} else None)
 
 

@@ -108,7 +108,7 @@ def _sides(measures: Measures, name: str | None) -> Array | None:
 
 def _completed(graph: Graph, known: Array) -> Array:
     """A node with no position goes beside its neighbours, or else in a row underneath."""
-    lacking = np.isnan(known).any(axis=1)
+    lacking: Array = np.isnan(known.sum(axis=1))
     if not lacking.any():
         return known
     at, links = np.where(lacking[:, None], 0, known), graph.lengths(both_ways=True)

@@ -1,6 +1,7 @@
 """Lay out each connected piece by itself, and pack the pieces side by side."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -8,10 +9,13 @@ import numpy as np
 from nl2viz_widget.core.text import tr
 from nl2viz_widget.core.work import progress
 from nl2viz_widget.networks.graph import Array
+from nl2viz_widget.networks.layouts.distances import kamada_kawai
 from nl2viz_widget.networks.metrics.communities import by_size
 
 # The stage is wider than it is high.
 ASPECT = 1.6
+# Past so many pieces of different shapes, each is too small on the stage to be worth more time.
+CAREFUL_PIECES = 100
 
 
 def piecewise(links: Any, arrange: Callable[[Any], Array]) -> Array:
@@ -33,7 +37,9 @@ def piecewise(links: Any, arrange: Callable[[Any], Array]) -> Array:
         if shape not in shapes:
             if len(shapes) % 20 == 19:
                 progress(tr("Laying out: {share:.0%}", share=start / len(labels)))
-            shapes[shape] = _level(arrange(ordered[start:end, start:end]))
+            hasty = len(shapes) >= CAREFUL_PIECES and end - start <= 200
+            method = partial(kamada_kawai, steps=15) if hasty else arrange
+            shapes[shape] = _level(method(ordered[start:end, start:end]))
         pieces.append(shapes[shape])
     return np.concatenate(_pack(pieces))[np.argsort(order)]
 

@@ -12,7 +12,7 @@ from nl2viz_widget.networks.metrics.communities import components, louvain
 
 
 def circular(graph: Graph) -> Array:
-    return np.exp(2j * np.pi * (0.25 - _neighbourly(graph) / len(graph)))
+    return np.asarray(np.exp(2j * np.pi * (0.25 - _neighbourly(graph) / len(graph))))
 
 
 def shell(graph: Graph) -> Array:
@@ -29,7 +29,7 @@ def spiral(graph: Graph) -> Array:
 
 
 def random(graph: Graph) -> Array:
-    return np.random.default_rng(0).random((len(graph), 2)) @ np.array([ASPECT, 1j])
+    return np.asarray(np.random.default_rng(0).random((len(graph), 2)) @ np.array([ASPECT, 1j]))
 
 
 def hierarchical(graph: Graph) -> Array:

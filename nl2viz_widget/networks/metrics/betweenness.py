@@ -36,7 +36,7 @@ def compute(graph: Graph, weights: Array | None) -> Array:
         parts = (_dependencies(steps, batch) for batch in batches(sample(nodes, count), size))
         shares = sum(parts, np.zeros(nodes)) * nodes / count
     # Threads add in any order. Noise in the last digits would break ties at random.
-    return np.round(shares, 6) / max((nodes - 1) * (nodes - 2), 1)
+    return np.asarray(np.round(shares, 6) / max((nodes - 1) * (nodes - 2), 1))
 
 
 def _in_subprocess(message: bytes) -> Array:

@@ -37,7 +37,7 @@ def eigenvector(graph: Graph, weights: Array | None) -> Array:
         vector, before = vector + inward @ vector, vector
         vector /= np.sqrt(np.square(vector).sum())
         if np.abs(vector - before).max() < 1e-11:
-            return vector
+            return np.asarray(vector)
     if not graph.directed:
         return _leading_eigenvector(inward, vector)
     if np.abs(vector - before).sum() < len(graph) * 1e-6:
@@ -55,7 +55,9 @@ def _leading_eigenvector(matrix: Any, start: Array) -> Array:
 
     operator = LinearOperator(matrix.shape, multiply, dtype=float)
     try:
-        return np.abs(eigsh(operator, 1, which="LA", v0=start, tol=1e-9, maxiter=1000)[1][:, 0])
+        return np.asarray(
+            np.abs(eigsh(operator, 1, which="LA", v0=start, tol=1e-9, maxiter=1000)[1][:, 0])
+        )
     except ArpackError:
         raise _unsettled() from None
 

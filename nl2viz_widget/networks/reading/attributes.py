@@ -29,7 +29,8 @@ def tidy(frame: pd.DataFrame) -> pd.DataFrame:
         name = frame.columns[frame.columns.duplicated()][0]
         raise SourceError(tr("Two columns are called {name!r}. Rename one.", name=name))
     frame = frame.infer_objects().copy()
-    for name, column in frame.items():
+    for name in frame.columns:
+        column = frame[name]
         kind = pd.api.types.infer_dtype(column) if column.dtype == object else ""
         if kind in _NUMBERS:
             frame[name] = pd.to_numeric(column, errors="coerce")

@@ -14,7 +14,9 @@ import pandas as pd
 
 from nl2viz_widget.core.errors import NL2VizError, SourceError
 from nl2viz_widget.core.text import tr
+from nl2viz_widget.networks.criteria import is_number
 from nl2viz_widget.networks.graph import MOST_EDGES, Graph, check_size
+from nl2viz_widget.networks.names import plain
 from nl2viz_widget.networks.reading.objects import from_networkx
 from nl2viz_widget.networks.reading.pajek import read_pajek
 from nl2viz_widget.networks.reading.tables import find_ends, named_ends
@@ -150,12 +152,24 @@ def _table(content: str, of_edges: bool) -> pd.DataFrame:
     ).apply(lambda column: column.str.strip())
     check_size(edges=len(cells) - 1)
     cells = cells.where(cells != "").dropna(how="all").dropna(how="all", axis=1)
-    head = cells.iloc[0].fillna("").tolist()
+    # A row that names the ends is the header, even under another.
+    tops = cells.head(3).fillna("").to_numpy().tolist()
+    skipped = next(
+        (
+            n
+            for n, row in enumerate(tops)
+            if of_edges and {"source", "target"} <= {*map(plain, row)}
+        ),
+        0,
+    )
+    head, cells = tops[skipped], cells.iloc[skipped:]
     if of_edges and not _is_header(head, cells.iloc[1:]):
         head = ["source", "target", "weight", *(f"column {n + 1}" for n in range(3, len(head)))]
     else:
         cells = cells.iloc[1:]
-    return _typed(cells.set_axis(head[: cells.shape[1]], axis=1), of_edges)
+    return _typed(
+        cells.set_axis(head[: cells.shape[1]], axis=1), of_edges, decimal_comma=mark == ";"
+    )
 
 
 def _is_header(head: list[str], rows: pd.DataFrame) -> bool:
@@ -164,15 +178,29 @@ def _is_header(head: list[str], rows: pd.DataFrame) -> bool:
     return bool(named_ends(head, sure=True)) or not rows.iloc[:, :2].isin(head[:2]).any(axis=None)
 
 
-def _typed(cells: pd.DataFrame, of_edges: bool) -> pd.DataFrame:
+def _typed(cells: pd.DataFrame, of_edges: bool, decimal_comma: bool) -> pd.DataFrame:
     """Numbers where a whole column holds them. "007" is a name, and both ends have one type."""
-    numeric = {name for name, its in cells.items() if its.dropna().str.fullmatch(_NUMBER).all()}
-    typed = cells.assign(**{str(name): pd.to_numeric(cells[name]) for name in numeric})
-    if of_edges and not numeric.issuperset(ends := list(find_ends(typed))):
-        typed[ends] = cells[ends]
+    typed = cells.copy()
+    for name in cells.columns:
+        texts = cells[name].mask(cells[name].str.fullmatch(_NO_NUMBER, case=False, na=False))
+        if decimal_comma and texts.str.contains(",", na=False).any():
+            texts = texts.str.replace(r"[.\s\xa0](\d{3})", r"\1", regex=True).str.replace(",", ".")
+        else:
+            texts = texts.mask(
+                texts.str.fullmatch(_THOUSANDS, na=False), texts.str.replace(",", "")
+            )
+        if texts.notna().any() and texts.dropna().str.fullmatch(_NUMBER).all():
+            typed[name] = pd.to_numeric(texts)
+    if of_edges:
+        ends = list(find_ends(typed))
+        lost = typed[ends].count().sum() < cells[ends].count().sum()
+        if lost or not all(map(is_number, (typed[end] for end in ends))):
+            typed[ends] = cells[ends]
     return typed
 
 
+_NO_NUMBER = r"nan?|n/a|null|none|-|#[\w/]+[!?]?"
+_THOUSANDS = r"-?\d{1,3}(?:,\d{3})+(?:\.\d+)?"
 _NUMBER = r"[-+]?(?:(?:0|[1-9]\d{0,14})(?:\.\d*)?|\.\d+)(?:[eE][-+]?\d+)?"
 
 GRAPHS: dict[str, Callable[[Any], Any]] = {

@@ -49,7 +49,7 @@ def _as_table(data: Any, encoding: str | None, of_edges: bool = True) -> pd.Data
         return pd.DataFrame(data)
     ends = pd.DataFrame([row[:2] for row in data], columns=["source", "target"], dtype=object)
     # As networkx lists them: the third item is a weight, or a dict of attributes.
-    extras = [row[2] if len(row) > 2 else {} for row in data]
+    extras: list[Any] = [row[2] if len(row) > 2 else {} for row in data]
     return ends.join(
         from_records([its if isinstance(its, dict) else {"weight": its} for its in extras]),
         rsuffix="_",

@@ -204,12 +204,9 @@ def _told_apart(edges: pd.DataFrame, ends: Ends, tables: list[pd.DataFrame | Non
             table = pd.DataFrame(index=edges[end].dropna().unique())
         if label := label_attribute(table):
             table = table.rename(columns={label: "label"})
-        edges[end] = edges[end].map(
-            lambda value, kind=kind: f"{kind} {show(value)}", na_action="ignore"
-        )  # type: ignore[misc]
-        sides.append(
-            table.rename(index=lambda value, kind=kind: f"{kind} {show(value)}").assign(kind=kind)
-        )  # type: ignore[misc]
+        renamed = {value: f"{kind} {show(value)}" for value in (*table.index, *edges[end].dropna())}
+        edges[end] = edges[end].map(renamed)
+        sides.append(table.rename(index=renamed).assign(kind=kind))
     return pd.concat(sides)
 
 

@@ -123,7 +123,7 @@ def _ids(column: "pd.Series[Any]") -> Array:
         and column.abs().max() < 2**63
     ):
         column = column.astype("Int64")
-    return column.to_numpy(object, na_value=None)
+    return np.where(column.isna(), np.array(None), column.to_numpy(object))
 
 
 def _keyed(nodes: pd.DataFrame, pairs: Array) -> pd.DataFrame:

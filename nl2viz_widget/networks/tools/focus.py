@@ -46,8 +46,8 @@ def choose(
         and _FRACTION.search(criteria)
     ):
         state, column = using(state, network, f"{column.name}_centrality")
-    kind = "criteria" if column.of == "node" else "edges"
-    return state, Pick(kind=kind, metric=column.name, criteria=criteria, invert=invert)
+    pick = Pick(kind="criteria", metric=column.name, criteria=criteria, invert=invert)
+    return state, pick if column.of == "node" else pick.but(kind="edges")
 
 
 _FRACTION = re.compile(r"(?<!\d)0?\.\d*[1-9]\d*(?![\d%])")
