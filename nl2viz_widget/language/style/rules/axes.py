@@ -32,6 +32,9 @@ def axis_range(clause: Clause, scene: Scene) -> Calls:
             return None
         if turned == "off" and not (head or bounds):
             return None
+        values = scene.state.chosen.y_axis
+        if not on_axis and (values.min, values.max) == (None, None):
+            return None  # "remove the limit" is then about the query's top N
         whole = {} if head else {"scale": "linear"}
         return [call("set_axis", axis=a, min="auto", max="auto", **whole) for a in axes]
     # Without an axis, "from 10 to 20" is a filter, and so is "zoom in on 2020 to 2022".
