@@ -91,7 +91,7 @@ def _table(sheet: Sheet, shape: Shape) -> str:
 
 
 def _average_over_groups(sheet: Sheet, shape: Shape) -> None:
-    """As in "The average number of orders per customer" is a mean over customers, who are not shown."""
+    """A mean of counts runs over groups that are not shown: "average orders per customer"."""
     nested = [
         m
         for m in shape.measures

@@ -67,7 +67,9 @@ def _are_rivals(schema: Schema, one: Mention, other: Mention) -> bool:
         return False
     # The two ends of a key hold the same values, and of unrelated tables the last used wins.
     is_key = schema.target(mine) == its.table or schema.target(its) == mine.table
-    return not is_key and schema.joins([mine.table, its.table]) is not None
+    names = [schema.tables[column.table].column.keys() for column in (mine, its)]
+    is_copy = mine.table != its.table and len(names[0] & names[1]) > 0.8 * min(map(len, names))
+    return not is_key and not is_copy and schema.joins([mine.table, its.table]) is not None
 
 
 def _spelled(sheet: Sheet, mention: Mention) -> Choice:

@@ -145,7 +145,7 @@ def _of_values(sheet: Sheet, clause: Clause, column: ColumnRef) -> Condition | N
 
 
 def _offer_as_dimension(sheet: Sheet, clause: Clause, term: Term) -> None:
-    """As in "Europe vs Asia" is drawn apart; "in Europe and Asia" is, if nothing else is."""
+    """Values are drawn apart in "Europe vs Asia", and in "Europe and Asia" if nothing else is."""
     is_contrast = (
         clause.contrasted or "compare" in sheet.cues or sheet.is_word(clause.first - 1, "by")
     )

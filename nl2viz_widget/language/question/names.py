@@ -24,6 +24,8 @@ from nl2viz_widget.sources.catalog import Table
 
 # In a wide catalog one word may be part of hundreds of names. The closest are enough.
 MOST_LINKS_OF_A_SPAN = 24
+MOST_SINGLED_OUT = 4
+MOST_NAMES_TRIED = 200
 
 
 @dataclass(eq=False)
@@ -66,8 +68,10 @@ class NameIndex:
                 hits[name].append(Hit(start, end, places, cost))
         spans: dict[tuple[int, int], dict[tuple[str, str | None], tuple[float, bool]]]
         spans = defaultdict(dict)
-        for name, its_hits in hits.items():
-            for run in _runs(name, its_hits, message):
+        # Where a word is part of very many names, only those that other words also hit are tried.
+        likeliest = sorted(hits, key=lambda name: _unsaid(name, hits[name]))[:MOST_NAMES_TRIED]
+        for name in likeliest:
+            for run in _runs(name, hits[name], message):
                 for owner in name.owners:
                     cost = run.cost + _omissions(name.words, run.places, *owner)
                     best = spans[run.start, run.end]
@@ -76,11 +80,16 @@ class NameIndex:
         for start, end, spelling in message.spellings():
             for owner in self.exact.get(spelling, ()):
                 spans[start, end][owner] = 0.0, False
-        named = {table for best in spans.values() for table, column in best if column is None}
+        # The tables that some words single out are the likeliest to hold the common names too.
+        named: set[str] = set()
+        for best in spans.values():
+            least = min(best.values(), default=None)
+            closest = [table for (table, _), fit in best.items() if fit == least]
+            named.update(closest if len(closest) <= MOST_SINGLED_OUT else ())
         return [
             _mention(span, *owner, *best[owner])
             for span, best in spans.items()
-            for owner in sorted(best, key=lambda o: (best[o][0], o[0] not in named))[
+            for owner in sorted(best, key=lambda o: (o[0] not in named, best[o][0]))[
                 :MOST_LINKS_OF_A_SPAN
             ]
         ]
@@ -177,6 +186,10 @@ def _runs(name: Name, hits: list[Hit], message: Message) -> Iterator[Hit]:
     for (start, end, places), cost in runs.items():
         if len(places) == len(name.words) or message.can_name_part(start, end):
             yield Hit(start, end, places, cost)
+
+
+def _unsaid(name: Name, hits: Sequence[Hit]) -> int:
+    return len(name.words) - len({place for hit in hits for place in hit.places})
 
 
 def _initials(name: Name, hits: list[Hit], message: Message) -> list[Hit]:

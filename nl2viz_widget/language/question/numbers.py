@@ -174,7 +174,7 @@ def _grain(item: Mention) -> Any:
 
 
 def _recent(sheet: Sheet, at: int) -> bool:
-    """As in "Last month" is a whole one; "the last 30 days" and "the past month" end now."""
+    """While "last month" is a whole one, "the last 30 days" and "the past month" end now."""
     is_recent = sheet.is_word(at, "recent")
     number = sheet[at + is_recent]
     counted = isinstance(number, Number) and number.value in range(1, _LONGEST_AGO)

@@ -195,7 +195,7 @@ def _is_partner(sheet: Sheet, at: int, item: Mention) -> bool:
 
 
 def _no_partner(sheet: Sheet, at: int, last: int) -> None:
-    """As in "With no orders in 2024": the conditions on the partner go with it."""
+    """The conditions on a missing partner go with it: "with no orders in 2024"."""
     entity = sheet[last]
     owner = sheet[sheet.skip(last + 1, 1, "link:owner")]
     if not isinstance(entity, Entity) or (

@@ -182,7 +182,7 @@ def _is_context(sheet: Sheet, at: int, thing: Thing) -> bool:
 
 
 def _compare_groups(sheet: Sheet) -> None:
-    """As in "Do smokers tip more?" compares them with the others."""
+    """A comparative compares one group with the others: "do smokers tip more?"."""
     if not all(sheet.schema.is_measure(thing.term) for thing in sheet.things):
         return
     for test in sheet.conditions:

@@ -2,6 +2,7 @@
 
 import datetime as dt
 import math
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
@@ -19,6 +20,8 @@ from nl2viz_widget.sources.source import Source
 
 # Whole numbers with no more values than this can be the bars of a chart.
 FEW_VALUES = 12
+# Tables that lie further apart than this are not related.
+MOST_JOINS = 6
 _FLAGS = ({"y", "n"}, {"yes", "no"}, {"t", "f"}, {"true", "false"}, {"是", "否"})
 _YES = {"y", "yes", "t", "true", "是"}
 
@@ -73,10 +76,26 @@ class Schema:
         key = tuple(dict.fromkeys(tables))
         if key not in self._joins:
             try:
-                self._joins[key] = self.paths.connect(key[:1], key)
+                is_near = len(key) < 2 or set(key) <= self._within_reach(key[0])
+                self._joins[key] = self.paths.connect(key[:1], key) if is_near else None
             except NeedsClarification:
                 self._joins[key] = None
         return self._joins[key]
+
+    def _within_reach(self, table: str) -> set[str]:
+        reached, edge = {table}, {table}
+        for _ in range(MOST_JOINS):
+            edge = {other for its in edge for other in self._neighbours[its]} - reached
+            reached |= edge
+        return reached
+
+    @cached_property
+    def _neighbours(self) -> dict[str, set[str]]:
+        neighbours = defaultdict(set)
+        for key in self.keys:
+            neighbours[key.table].add(key.target)
+            neighbours[key.target].add(key.table)
+        return neighbours
 
     def fans_out(self, table: str, other: str) -> bool:
         return any(step.fans_out for step in self.joins([table, other]) or ())

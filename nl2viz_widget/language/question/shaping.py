@@ -209,7 +209,7 @@ def _count_plurals(sheet: Sheet, shape: Shape, aside: list[Thing]) -> None:
 
 
 def _settle_tallies(sheet: Sheet, shape: Shape) -> None:
-    """As in "The number of ranks for each rank" counts rows, and so does a chart of "number of ranks"."""
+    """A count of what is also the grouping counts rows: "number of ranks for each rank"."""
     schema = sheet.schema
     for at, thing in enumerate(shape.measures):
         term = thing.term

@@ -14,7 +14,7 @@ from nl2viz_widget.query.walk import find
 
 
 def read_shares(sheet: Sheet) -> None:
-    """As in "The share of orders that are late" and "error rate" divide some rows by them all."""
+    """Divide the rows that meet a condition by them all."""
     for at, word in enumerate(sheet.items):
         if not isinstance(word, Word) or not word.has("share", "rate"):
             continue

@@ -137,7 +137,7 @@ def _holder(sheet: Sheet, codes: Collection[float]) -> ColumnRef | None:
 
 
 def against_term(sheet: Sheet, clause: Clause, operand: Mention) -> Condition | None:
-    """As in "Above the average", "revenue greater than cost"."""
+    """Compare with another term: "above the average", "revenue greater than cost"."""
     schema = sheet.schema
     other = operand.term if isinstance(operand, Thing) else None
     subject = sheet.term(clause.first - 1)

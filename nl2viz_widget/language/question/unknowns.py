@@ -14,7 +14,9 @@ from nl2viz_widget.language.question.spelling import traits
 def excuse_unknowns(sheet: Sheet) -> None:
     _join_neighbours(sheet)
     for at, item in enumerate(sheet.items):
-        if isinstance(item, Word) and item.senses.keys() == {"verb"} and _is_adjective(sheet, at):
+        is_verb = isinstance(item, Word) and item.senses.keys() == {"verb"}
+        is_dated = isinstance(item, Thing) and sheet.schema.is_temporal(item.term)
+        if (is_verb or (is_dated and item.cost > weights.DERIVED)) and _is_adjective(sheet, at):
             sheet.items[at] = Unknown(item.start, item.end)
             sheet.cost += weights.UNKNOWN - item.cost
     for at, item in enumerate(sheet.items):
