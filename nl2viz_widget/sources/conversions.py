@@ -7,6 +7,7 @@ from sqlglot import exp
 
 from nl2viz_widget.core.errors import SourceError
 from nl2viz_widget.core.text import tr
+from nl2viz_widget.sources.arrow import plain_table
 from nl2viz_widget.sources.catalog import Column, Table
 from nl2viz_widget.sources.dialects.template import fill
 from nl2viz_widget.sources.engines.engine import Engine, Fetch
@@ -51,10 +52,13 @@ def conversions(engine: Engine, fetch: Fetch, table: Table, column: Column) -> l
     if not fetch(misfits.select(exp.convert(1)).limit(exp.convert(1), copy=False)).num_rows:
         return []
     rivals = column.spelling.rivals()
-    # Each reading is computed once a row.
+    # Each distinct value is read once.
+    stored = exp.column(column.name, quoted=True)
+    counting = misfits.select(stored, exp.Count(this=exp.Star()).as_("nl2viz_rows"), copy=False)
+    distinct = counting.group_by(exp.convert(1), copy=False).subquery("counted", copy=False)
     values = [exp.alias_(engine.read(column, r), f"read{i}") for i, r in enumerate(rivals)]
-    text = exp.cast(exp.column(column.name, quoted=True), "TEXT").as_("stored")
-    rows = misfits.select(text, *values, copy=False).subquery("misfits", copy=False)
+    text = exp.cast(stored, "TEXT").as_("stored")
+    rows = exp.select(text, "nl2viz_rows", *values).from_(distinct).subquery("misfits", copy=False)
     first, last = exp.column("read0"), exp.column(f"read{len(rivals) - 1}")
     # The prefix keeps an example from being taken for a date.
     measures = [fill("MAX(CASE WHEN :a <> :b THEN '=' || stored END)", a=first, b=last)]
@@ -63,12 +67,12 @@ def conversions(engine: Engine, fetch: Fetch, table: Table, column: Column) -> l
             fill(template, x=exp.column(value.alias))
             for template in (
                 "MAX(CASE WHEN :x IS NOT NULL THEN '=' || stored END)",
-                "COUNT(*) - COUNT(:x)",
+                "SUM(CASE WHEN :x IS NULL THEN nl2viz_rows ELSE 0 END)",
                 "MAX(CASE WHEN :x IS NULL THEN '=' || stored END)",
             )
         ]
     totals = fetch(exp.Select(expressions=measures).from_(rows, copy=False))
-    cells = [values[0].as_py() for values in totals.columns]
+    cells = [values[0].as_py() for values in plain_table(totals).columns]
     telling, *cells = [cell[1:] if isinstance(cell, str) else cell for cell in cells]
     found = [
         Conversion(rival, telling or cells[3 * i], *cells[3 * i + 1 : 3 * i + 3])

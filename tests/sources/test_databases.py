@@ -32,20 +32,29 @@ def value(source, sql):
     return work.interruptibly(lambda: source.run(sql).frame().iloc[0, 0])
 
 
-def test_the_time_limit_ends_a_query(anywhere):
-    source = open_source(anywhere)
+@pytest.fixture
+def endless(anywhere):
+    """A source and a query that will not end. Spark heeds no cancel inside a nested-loop join."""
+    if not hasattr(anywhere, "sparkContext"):
+        return open_source(anywhere), ENDLESS
+    frames = {"numbers": anywhere.range(10**14), "customers": anywhere.table("customers")}
+    return open_source(frames), "SELECT count(*) FROM numbers WHERE id % 7 = 3"
+
+
+def test_the_time_limit_ends_a_query(endless):
+    source, sql = endless
     assert value(source, COUNT) == 40
     configure(query_timeout=0.3)
     with pytest.raises(TimeLimit, match=r"0\.3 seconds"):
-        value(source, ENDLESS)
+        value(source, sql)
     configure(query_timeout=None)
     assert value(source, COUNT) == 40
 
 
-def test_stop_ends_a_query(anywhere):
-    source = open_source(anywhere)
+def test_stop_ends_a_query(endless):
+    source, sql = endless
     value(source, COUNT)
-    job = work.Job(work.blocking(source.run, ENDLESS))
+    job = work.Job(work.blocking(source.run, sql))
     threading.Timer(0.3, job.stop).start()
     with pytest.raises(Stopped):
         job.result()

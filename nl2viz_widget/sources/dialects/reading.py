@@ -8,7 +8,6 @@ from nl2viz_widget.sources.spellings import (
     ISO_DATE,
     ISO_TIME,
     NARROW,
-    NEGATIVE,
     OFFSET,
     PADDING,
     WIDE,
@@ -31,19 +30,19 @@ def read_in_duckdb(column: exp.Expr, spelling: Spelling) -> exp.Expr:
 
 def _number(text: exp.Expr, spelling: Spelling) -> exp.Expr:
     digits = fill(
-        "REPLACE(REGEXP_REPLACE(REGEXP_REPLACE(:x, :dropped, '', 'g'), :minus, '-'), ',', '.')",
+        "REPLACE(REPLACE(REGEXP_REPLACE(:x, :dropped, '', 'g'), '(', '-'), '−', '-')",
         x=text,
         dropped=DECORATION + (r"|\." if spelling.comma else "|,"),
-        minus=NEGATIVE,
     )
-    digits = fill("IF(SUFFIX(:text, '-'), '-', '') || RTRIM(:x, '-')", text=text, x=digits)
-    if spelling.kind == "integer":
-        # The cast alone would round 2.5.
-        number = fill("IF(REGEXP_MATCHES(:x, '[.eE]'), NULL, TRY_CAST(:x AS BIGINT))", x=digits)
-    else:
-        number = fill("TRY_CAST(:x AS DOUBLE)", x=digits)
+    number = fill("IF(ENDS_WITH(:text, '-'), '-' || RTRIM(:x, '-'), :x)", text=text, x=digits)
+    # The cast alone would round 2.5 to an integer.
+    cast = (
+        "TRY_CAST(TRANSLATE(:number, '.,eE', 'xxxx') AS BIGINT)"
+        if spelling.kind == "integer"
+        else "TRY_CAST(REPLACE(:number, ',', '.') AS DOUBLE)"
+    )
     return fill(
-        "CASE WHEN REGEXP_FULL_MATCH(:x, :pattern) THEN :number END",
+        f"CASE WHEN REGEXP_FULL_MATCH(:x, :pattern) THEN {cast} END",
         x=text,
         pattern=number_pattern(spelling.comma),
         number=number,

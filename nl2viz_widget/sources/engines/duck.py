@@ -64,7 +64,7 @@ class _Duck(Engine):
     def _use(self, work: Callable[[DuckDBPyConnection], T]) -> T: ...
 
     def __init__(self) -> None:
-        self._spelled: dict[Hashable, Table] = {}
+        self._spelled: dict[tuple[Table, int | None], Table] = {}
 
     def schema(self) -> Schema:
         return self._use(self._read_schema)
