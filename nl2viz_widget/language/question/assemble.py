@@ -9,6 +9,7 @@ from nl2viz_widget.language.question.mentions import Thing
 from nl2viz_widget.language.question.shape import Shape
 from nl2viz_widget.language.question.shaping import shape_of
 from nl2viz_widget.language.question.sheet import Sheet, Sorting
+from nl2viz_widget.language.question.spelling import traits
 from nl2viz_widget.language.question.windows import windowed
 from nl2viz_widget.query.reading import (
     Aggregate,
@@ -164,7 +165,9 @@ def _order(sheet: Sheet, shape: Shape, by: Sorting) -> Order | None:
     descending = by.descending
     if descending is None:
         descending = not is_per_row(key) and (by.key is None or "listing" not in sheet.cues)
-    return Order(by=key, descending=descending)
+    # The worst delay is the longest.
+    is_unwanted = any("unwanted" in traits(ref.column) for ref in find(ColumnRef, key))
+    return Order(by=key, descending=descending != (is_unwanted and "merit" in sheet.cues))
 
 
 def _as_shown(sheet: Sheet, shape: Shape, key: Term, shown: list[Term]) -> Term | None:

@@ -134,6 +134,14 @@ def add_entities(sheet: Sheet, shape: Shape) -> None:
 
 def _add_label(sheet: Sheet, shape: Shape, table: str, role: Role) -> None:
     label = sheet.schema.label(table)
+    if (
+        sheet.ranking
+        and not shape.is_grouped
+        and not sheet.schema.key(table)
+        and sheet.schema.uniqueness(label) < 0.5
+    ):
+        # The top rows have no names.
+        return
     shape.dimensions.append(Thing(0, 0, label, role))
     # Two customers may share a name.
     if sheet.schema.uniqueness(label) < 1:

@@ -40,6 +40,7 @@ def follow(sheet: Sheet) -> None:
         and sheet.mentions[0].has("link:and")
         and isinstance(sheet[1], Filter)
         and sheet[1].start == 1
+        and not sheet.message.text.rstrip().endswith("?")
     ):
         sheet.cues.add("also")
     conditions, order, limit = _unlimited(previous)

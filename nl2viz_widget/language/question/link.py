@@ -46,6 +46,14 @@ def link(
         if isinstance(m, Thing) and m.cost < weights.WORD
         for at in range(m.start, m.end)
     }
+    # Words that name one table whole do not name another in part.
+    names = [
+        m
+        for m in names
+        if not isinstance(m, Entity)
+        or m.cost < weights.WORD
+        or tables_at[m.start, m.end] >= weights.WORD
+    ]
     mentions: list[Mention] = [
         *(_in_place(_as_measure(name, names, message), message, tables_at) for name in names),
         *taught(message, glossary, schema),

@@ -189,6 +189,10 @@ def _compare_groups(sheet: Sheet) -> None:
         column = equality(test)[0]
         if isinstance(column, ColumnRef) and sheet.schema.profile(column).distinct <= FEW_VALUES:
             sheet.conditions.remove(test)
+            sheet.things = [
+                replace(t, term=Aggregate(function="mean", of=t.term)) if is_per_row(t.term) else t
+                for t in sheet.things
+            ]
             sheet.things.append(Thing(0, 0, column, "group"))
             return
 
@@ -253,6 +257,9 @@ def _only_quantity(sheet: Sheet) -> Any:
 
 def _says_too_much(sheet: Sheet, at: int) -> bool:
     """To have both is more than to have either, which is all that a list of values says."""
+    if sheet.is_word(at, "unit:money"):
+        # "In euros" asks for a conversion.
+        return sheet.is_word(at - 1, "link:in")
     if sheet.is_word(at, "distinct"):
         return sheet.is_word(at + 1, "link:from")
     after = sheet[at + 1]

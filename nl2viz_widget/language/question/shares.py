@@ -30,6 +30,7 @@ def read_shares(sheet: Sheet) -> None:
                 isinstance(other, Thing)
                 and sheet.schema.is_quantity(other.term)
                 and word.has("share")
+                and not sheet.is_word(sheet.items.index(other) - 1, "by")
             ):
                 whole = Aggregate(function="sum", of=other.term)
                 sheet.items[sheet.items.index(other)] = Word(

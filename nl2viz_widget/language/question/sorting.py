@@ -38,9 +38,9 @@ def _is_anchor(sheet: Sheet, at: int) -> bool:
 def _read_clause(sheet: Sheet, at: int) -> None:
     """A verb, a key and a direction come in any order, and any two may be left out."""
     first = last = at
-    # After "each", "rank" is no verb.
+    # Nothing is sorted in "each rank" or "who ordered".
     sheet.cost += weights.ODD_TYPE * (
-        sheet.is_word(at, "sort") and sheet.is_word(at - 1, "by:each")
+        sheet.is_word(at, "sort") and sheet.is_word(at - 1, "by:each", "link:that")
     )
     key_at: int | None = None
     has_verb = sheet.is_word(at, "sort")
