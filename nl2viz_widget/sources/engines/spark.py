@@ -2,8 +2,8 @@
 
 import re
 import uuid
-from collections.abc import Mapping
-from contextlib import suppress
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from typing import Any
 
 import pyarrow as pa
@@ -49,13 +49,25 @@ class SparkEngine(Engine):
         frames = {mark: self._frames[name] for name, mark in marks.items()}
         if frames:
             sql = re.sub(rf"{tag}_\d+", r"{\g<0>}", sql.replace("{", "{{").replace("}", "}}"))
-        self._session.addTag(tag)
-        try:
-            with time_limited(lambda: self._session.interruptTag(tag)):
-                rows = self._session.sql(sql, **frames).toArrow()
-        finally:
-            self._session.removeTag(tag)
+        with self._cancellable(tag):
+            rows = self._session.sql(sql, **frames).toArrow()
         return pa.table([self._zoned(values) for values in rows.columns], rows.column_names)
+
+    @contextmanager
+    def _cancellable(self, tag: str) -> Iterator[None]:
+        """A classic session's own tags can be cancelled only from the thread that set them."""
+        if ".connect." in type(self._session).__module__:
+            session = self._session
+            add, cancel, remove = session.addTag, session.interruptTag, session.removeTag
+        else:
+            context = self._session.sparkContext
+            add, cancel, remove = context.addJobTag, context.cancelJobsWithTag, context.removeJobTag
+        add(tag)
+        try:
+            with time_limited(lambda: cancel(tag)):
+                yield
+        finally:
+            remove(tag)
 
     def _tables(self) -> list[tuple[tuple[Any, ...], Any]]:
         if self._frames:
