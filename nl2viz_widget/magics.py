@@ -50,6 +50,8 @@ class NL2VizMagics(Magics):
 
         %%nl2graph [GRAPH | EDGES [NODES]] [-o NAME] [--fresh] [--key KEY]
         size nodes by degree and colour them by community
+
+        With no source, the graph that was used last is drawn, or edges are found in the frames.
         """
         return self._run("nl2graph", _network, line, cell)
 

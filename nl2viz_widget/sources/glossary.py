@@ -58,10 +58,12 @@ def teach(
 ) -> None:
     """Teach a term, or a question with its SQL. Teaching a phrase again replaces it.
 
-    teach("revenue", "price * quantity")
-    teach("big order", "quantity >= 100")
-    teach("who churned?", sql="SELECT name FROM customers WHERE cancelled_on IS NOT NULL")
-    teach("revenue", forget=True)
+        teach("revenue", "price * quantity")
+        teach("big order", "quantity >= 100")
+        teach("who churned?", sql="SELECT name FROM customers WHERE cancelled_on IS NOT NULL")
+        teach("revenue", forget=True)
+
+    They are kept in the file that the `glossary` setting names.
     """
     texts = [phrase, *(text for text in (meaning, sql) if text is not None)]
     if len(texts) != (1 if forget else 2) or not all(map(_is_text, texts)):

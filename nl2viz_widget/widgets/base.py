@@ -9,7 +9,6 @@ from functools import partial
 from typing import Any, ClassVar, Generic, TypeVar
 
 import pandas as pd
-from IPython.display import DisplayHandle
 from traitlets import Dict, Instance
 
 from nl2viz_widget.conversation.conversation import Conversation, Reply
@@ -23,10 +22,8 @@ from nl2viz_widget.core.subject import S, V
 from nl2viz_widget.core.text import tr
 from nl2viz_widget.core.turn import Exchange, Plan
 from nl2viz_widget.core.work import Job, Mailbox, interruptibly
-from nl2viz_widget.widgets import cells
 from nl2viz_widget.widgets.link import LinkedWidget
 from nl2viz_widget.widgets.pages import page_of
-from nl2viz_widget.widgets.picture import Picture
 from nl2viz_widget.widgets.transcript import Line, new_transcript, offers
 
 T = TypeVar("T")
@@ -41,7 +38,6 @@ class ChatWidget(LinkedWidget, Generic[S, V]):
 
     selection = Instance(pd.DataFrame, args=(), help="The rows that are picked in the page.")
 
-    _about = Dict().tag(sync=True)
     _chat = Dict().tag(sync=True)
 
     def __init__(self, opening: Opening[S, V], cell_start: CellStart, source_code: str) -> None:
@@ -52,7 +48,6 @@ class ChatWidget(LinkedWidget, Generic[S, V]):
         self._jobs: set[Job[Any]] = set()
         self._preview: V | None = None
         self._packed: tuple[V | None, dict[str, Any]] = None, {}
-        self._picture, self._output = Picture(), DisplayHandle()
         self._home = Mailbox.here()
         # Called on the notebook's thread once the cell's own requests are answered.
         self.on_ready: Callable[[], None] = lambda: None
@@ -139,7 +134,7 @@ class ChatWidget(LinkedWidget, Generic[S, V]):
     def close(self) -> None:
         """Leave the page, and let go of the data."""
         jobs = list(self._jobs)
-        self.disconnect()
+        super().close()
         for job in jobs:
             job.wait_until(lambda: False)
         if self._opening:
@@ -149,7 +144,6 @@ class ChatWidget(LinkedWidget, Generic[S, V]):
 
     def disconnect(self) -> None:
         self.stop()
-        self._picture.cancel()
         super().disconnect()
         self._packed = None, {}
         self.set_traits({f"_part_{name}": None for name in self._parts})
@@ -158,16 +152,10 @@ class ChatWidget(LinkedWidget, Generic[S, V]):
         about = self.view.description if self.is_drawn else "nothing drawn"
         return f"<{type(self).__name__}: {about}>"
 
-    def _ipython_display_(self) -> None:
-        data, metadata = self._repr_mimebundle_() or ({}, {})
-        self._output.display(data, metadata=metadata, raw=True)
-        if hasattr(cells.shell(), "kernel"):
-            self._picture.show()
-            self._follow()
-
     def withdraw(self) -> None:
         """Take back the output of a widget that was shown early, and then failed."""
         if self.comm is not None:
+            self._picture.cancel()
             self._output.update({"text/plain": ""}, raw=True)
         self.close()
 

@@ -3,14 +3,17 @@
 import threading
 from typing import Any, ClassVar
 
+from IPython.display import DisplayHandle
 from traitlets import Any as AnyTrait
-from traitlets import List
+from traitlets import Dict, List
 
 from nl2viz_widget.core.bundles import built
 from nl2viz_widget.core.errors import NL2VizError
 from nl2viz_widget.core.transport import lift_buffers, pack
 from nl2viz_widget.core.work import Job, blocking
+from nl2viz_widget.widgets import cells
 from nl2viz_widget.widgets.library import Loader, library
+from nl2viz_widget.widgets.picture import Picture
 
 
 class LinkedWidget(Loader):
@@ -19,11 +22,13 @@ class LinkedWidget(Loader):
     # The bundle in js/entries that draws it.
     entry: ClassVar[str]
 
+    _about = Dict().tag(sync=True)
     _parts = List[str]().tag(sync=True)
 
     def __init__(self) -> None:
         self._publishing = threading.RLock()
         self._answering: dict[str, Job[None]] = {}
+        self._output, self._picture = DisplayHandle(), Picture()
         super().__init__()
         self.on_msg(type(self)._receive)
 
@@ -45,6 +50,7 @@ class LinkedWidget(Loader):
 
     def disconnect(self) -> None:
         """Leave the page. Python can go on using the widget, and can show it again."""
+        self._picture.cancel()
         for job in self._answering.values():
             job.stop()
         self._answering.clear()
@@ -54,7 +60,19 @@ class LinkedWidget(Loader):
             del self._repr_mimebundle_  # which closing has set to None
 
     def close(self) -> None:
+        self._picture.finish()
         self.disconnect()
+
+    def _ipython_display_(self) -> None:
+        data, metadata = self._repr_mimebundle_() or ({}, {})
+        self._output.display(data, metadata=metadata, raw=True)
+        if hasattr(cells.shell(), "kernel"):
+            self._picture.show()
+            self._follow()
+
+    def _follow(self) -> None:
+        """Have the picture follow what is drawn now."""
+        raise NotImplementedError
 
     def __del__(self) -> None:
         """Only a widget with no link is ever collected, and others may still use its data."""

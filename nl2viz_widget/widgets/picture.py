@@ -8,6 +8,7 @@ import base64
 import secrets
 import struct
 import threading
+import weakref
 import zlib
 from contextlib import suppress
 from typing import Any
@@ -40,32 +41,31 @@ class Picture:
     def show(self) -> None:
         self._output.display({"text/plain": ""}, raw=True)
         self.is_shown = True
+        _shown.add(self)
+        cells.shell().events.register("post_execute", _finish_if_headless)
 
     def follow(self, view: Any) -> None:
-        """Bring the picture up to date: soon, or at once where nobody would wait for it."""
+        """Bring the picture up to date soon."""
         if not self.is_shown:
             return
         self.cancel()
-        self._view = view
-        if threading.current_thread() is threading.main_thread() and not cells.is_watched():
-            self._draw()
-        else:
-            self._timer = threading.Timer(DELAY_SECONDS, self._draw)
-            self._timer.daemon = True
-            self._timer.start()
+        self._view, self._timer = view, threading.Timer(DELAY_SECONDS, self.finish)
+        self._timer.daemon = True
+        self._timer.start()
 
     def cancel(self) -> None:
         if self._timer:
             self._timer.cancel()
         self._timer = self._view = None
 
-    def _draw(self) -> None:
-        from nl2viz_widget.export.picture import notebook_picture
-
+    def finish(self) -> None:
+        """Draw now what was to be drawn soon."""
         with self._drawing, suppress(NL2VizError):  # the old picture stays
             view, self._view = self._view, None
             if view is None:
                 return
+            from nl2viz_widget.export.picture import notebook_picture
+
             png, width = notebook_picture(view)
             text = " ".join([view.description, view.caption])
             self._output.update(
@@ -81,3 +81,12 @@ class Picture:
         chunk = b"tEXtnl2viz\0" + self._token.encode()
         framed = struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
         return png[:PNG_HEADER_BYTES] + framed + png[PNG_HEADER_BYTES:]
+
+
+_shown: weakref.WeakSet[Picture] = weakref.WeakSet()
+
+
+def _finish_if_headless() -> None:
+    if cells.request() and not cells.is_watched():
+        for picture in list(_shown):
+            picture.finish()

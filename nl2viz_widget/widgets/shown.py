@@ -4,23 +4,15 @@ import copy
 import os
 from typing import Any
 
-from IPython.display import display
-from traitlets import Dict
-
 from nl2viz_widget.core.work import interruptibly
 from nl2viz_widget.export.foreign import ForeignChart
-from nl2viz_widget.widgets import cells
 from nl2viz_widget.widgets.link import LinkedWidget
-from nl2viz_widget.widgets.picture import Picture
 
 
 class ShownChart(LinkedWidget):
     entry = "shown"
 
-    _about = Dict().tag(sync=True)
-
     def __init__(self, chart_or_option: object) -> None:
-        self._picture = Picture()
         super().__init__()
         self._view = ForeignChart(chart_or_option)
 
@@ -40,19 +32,11 @@ class ShownChart(LinkedWidget):
 
         interruptibly(save, self._view, path)
 
-    def disconnect(self) -> None:
-        self._picture.cancel()
-        super().disconnect()
-
     def __repr__(self) -> str:
         return f"<ShownChart: {self._view.caption}>"
 
-    def _ipython_display_(self) -> None:
-        data, metadata = self._repr_mimebundle_() or ({}, {})
-        display(data, metadata=metadata, raw=True)
-        if hasattr(cells.shell(), "kernel"):
-            self._picture.show()
-            self._picture.follow(self._view)
+    def _follow(self) -> None:
+        self._picture.follow(self._view)
 
     def _page_state(self) -> dict[str, Any]:
         about = {"notes": self.notes, "picture": self._picture.selector}
