@@ -1,5 +1,6 @@
 """Measures seen against other rows: shares, running totals, moving averages and growth."""
 
+import math
 from collections.abc import Sequence
 
 from sqlglot import exp
@@ -84,7 +85,9 @@ def _calendar(dimension: Term, scope: Scope) -> tuple[exp.Expr, int] | None:
     if isinstance(dimension, ColumnRef) and kind_of(dimension, source) == "integer":
         profile = source.profile(dimension.table, dimension.column)
         if profile.low in YEARS and profile.high in YEARS:
-            return scope.sql(dimension), 1
+            # A census may come every fifth year.
+            gaps = [year - profile.low for year in profile.values if year is not None]
+            return scope.sql(dimension), (math.gcd(*gaps) or 1) if len(gaps) > 2 else 1
     return None
 
 

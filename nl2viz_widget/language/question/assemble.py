@@ -6,7 +6,7 @@ from nl2viz_widget.language.question import weights
 from nl2viz_widget.language.question.comparisons import equality, one_of
 from nl2viz_widget.language.question.measures import COUNT, summarised
 from nl2viz_widget.language.question.mentions import Thing
-from nl2viz_widget.language.question.shape import Shape
+from nl2viz_widget.language.question.shape import GROUPINGS, Shape
 from nl2viz_widget.language.question.shaping import shape_of
 from nl2viz_widget.language.question.sheet import Sheet, Sorting
 from nl2viz_widget.language.question.spelling import traits
@@ -253,6 +253,13 @@ def _weigh(sheet: Sheet, shape: Shape, reading: Reading) -> None:
         and reading.measures == (COUNT.but(rows_of=reading.table),)
     ):
         sheet.doubt("no groups")
+    # Of two columns that a word may mean, a category is the likelier grouping.
+    numbers = [
+        t for t in sheet.things if schema.is_quantity(t.term) and not schema.is_discrete(t.term)
+    ]
+    sheet.cost += weights.GAP * (
+        sum(t.role in GROUPINGS for t in numbers) + max(len(numbers) - 1, 0)
+    )
     extra = [d for d in shape.dimensions[1:] if d.role in ("", "weak")]
     if shape.is_grouped or sheet.chart_kind:
         first_is_bare = len(shape.dimensions) > 1 and not extra and shape.dimensions[0].role == ""

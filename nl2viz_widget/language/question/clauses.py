@@ -53,7 +53,10 @@ def gather(sheet: Sheet, at: int) -> Clause:
         clause.first -= 1
         clause.links.append(word)
         clause.negated ^= word.has("not")
-        if word.has("compare") and not clause.operator:
+        # In "ends with the letter m", the farther word says more.
+        if word.has("compare") and (
+            not clause.operator or word.has("compare:starts", "compare:ends")
+        ):
             clause.operator, _, clause.about = word.meaning("compare").partition(" ")
         if word.has("not") and word.has("not:remove"):
             break

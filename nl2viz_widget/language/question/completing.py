@@ -109,6 +109,8 @@ def add_entities(sheet: Sheet, shape: Shape) -> None:
         or "distribution" in sheet.cues
     ):
         return
+    if any(thing.role == "listed" for thing in sheet.things) and kind:
+        return
     tallied = [a.rows_of for a in find(Aggregate, *(m.term for m in shape.measures))]
     tables = [entity.table for entity in sheet.entities if entity.table not in tallied]
     is_tested = any(map(is_aggregated, sheet.conditions))

@@ -54,6 +54,8 @@ def _is_operand(sheet: Sheet, at: int) -> bool:
         return False
     if isinstance(item, Unknown):
         return not sheet.is_word(at - 1, "link:is") or sheet.term(at - 2) is not None
+    if sheet.is_word(at - 2, "axis"):
+        return False
     is_term = isinstance(item, Thing) or sheet.is_word(at, "aggregate")
     return is_term and not sheet[at - 1].has("by", "cue", "filler", "link")
 
@@ -165,7 +167,9 @@ def _is_about_time(sheet: Sheet, clause: Clause) -> bool:
         and not sheet.schema.is_time(left)
     ):
         is_marked = sheet.is_word(clause.first - 2, "link:with", "link:has")
-        if (is_stated and clause.links) or (is_marked and not clause.is_linked_by("link:in")):
+        if (is_stated and clause.links) or (
+            is_marked and not clause.is_linked_by("link:in", "link:from")
+        ):
             return False
         if clause.ranged or is_stated:
             return bool(sheet.schema.times(sheet.tables)) and not sheet.schema.is_identifier(left)

@@ -100,6 +100,7 @@ class NameIndex:
             yield start, end, f"={meaning}", weights.SYNONYM
         for start, end, meaning in find("hint", words):
             yield start, end, meaning, weights.HINTED
+            yield start, end, f"={meaning}", weights.HINTED
         for at, word in enumerate(words):
             yield at, at + 1, word, weights.INFLECTED
             if message.tokens[at].kind != "word":
@@ -193,16 +194,24 @@ def _unsaid(name: Name, hits: Sequence[Hit]) -> int:
 
 
 def _initials(name: Name, hits: list[Hit], message: Message) -> list[Hit]:
-    """The "f" of "fname" stands for the word before "name", if that word starts with it."""
+    """Beside another word of the name, letters are enough: "fname", "ww gross"."""
     return [
         Hit(hit.start - 1, hit.start, frozenset([place]), weights.JOINED)
         for hit in hits
         if hit.start
         and (place := min(hit.places) - 1) >= 0
-        and len(name.words[place]) <= 2
-        and message.singulars[hit.start - 1].startswith(name.words[place])
         and not message.only_joins(hit.start - 1, hit.start)
+        and _abbreviates(message, hit.start - 1, name.words[place])
     ]
+
+
+def _abbreviates(message: Message, at: int, word: str) -> bool:
+    said = message.singulars[at]
+    if len(word) <= 2:
+        return said.startswith(word)
+    letters = iter(word)
+    is_short = 1 < len(said) <= 4 and said[0] == word[0] and not message.is_grammar(at)
+    return is_short and all(letter in letters for letter in said)
 
 
 def _omissions(words: Words, said: frozenset[int], table: str, column: str | None) -> float:

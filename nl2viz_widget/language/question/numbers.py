@@ -4,6 +4,7 @@ import datetime as dt
 from dataclasses import replace
 from typing import Any, cast
 
+from nl2viz_widget.core.choices import call
 from nl2viz_widget.core.text import tr
 from nl2viz_widget.language.question.mentions import Mention, Number, Period, Thing, Word
 from nl2viz_widget.language.question.sheet import Sheet
@@ -48,6 +49,12 @@ def _read_number(sheet: Sheet, at: int, number: Number) -> int:
         last += 1
         value *= int(sheet[last].meaning("scale"))
         value = int(value) if value == int(value) else value
+    width = sheet.skip(last + 1, 1, "operator:-", "unit")
+    if sheet.is_word(width, "width") and width > last + 1 and value > 0:
+        sheet.calls.append(call("set_bins", width=value))
+        sheet.kind = "histogram"
+        sheet.put(first, width)
+        return first - 1
     if sheet.is_word(last + 1, "unit"):
         last += 1
         unit = sheet[last].meaning("unit")

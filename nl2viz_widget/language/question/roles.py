@@ -15,6 +15,7 @@ from nl2viz_widget.language.question.mentions import (
     Word,
 )
 from nl2viz_widget.language.question.schema import FEW_VALUES
+from nl2viz_widget.language.question.shape import MOST_BARS
 from nl2viz_widget.language.question.sheet import Sheet
 from nl2viz_widget.language.question.spelling import traits
 from nl2viz_widget.query.reading import Aggregate, ColumnRef
@@ -60,7 +61,9 @@ def _mark(sheet: Sheet, at: int, role: Any) -> bool:
 def _read_axis(sheet: Sheet, at: int) -> None:
     role = sheet[at].meaning("axis")
     if not (sheet.is_word(at - 1, "link:in") and _mark(sheet, at - 2, role)):
-        _mark(sheet, sheet.skip(at + 1, 1, "link", "stop:comma", "compare:="), role)
+        if sheet.is_word(at + 1, "compare:="):
+            del sheet.items[at + 1]
+        _mark(sheet, sheet.skip(at + 1, 1, "link", "stop:comma"), role)
 
 
 def _read_grouping(sheet: Sheet, at: int) -> None:
@@ -81,6 +84,14 @@ def _read_grouping(sheet: Sheet, at: int) -> None:
         sheet.items[place] = replace(sheet[place], senses={"grouping": ("any",)})
     if sheet.is_word(place, "link:owner", "by_after"):
         sheet.cost += weights.IDLE_WORD
+    if (
+        isinstance(sheet[place], Entity)
+        and sheet.message.ends_with(sheet[place].start, "filler")
+        and sheet.message.ends_with(sheet[place].start, "cue", "all")
+        and role != "each"
+    ):
+        # "Across all films".
+        return
     while _mark(sheet, place, role):
         after = sheet.skip(place + 1, 1, "link:and", "stop:comma")
         term = sheet.term(after)
@@ -173,6 +184,14 @@ def _is_context(sheet: Sheet, at: int, thing: Thing) -> bool:
     owner = sheet.term(before - 1) or (sheet.term(before) if before < at - 1 else None)
     is_owner = owner is not None and sheet.schema.is_measure(owner)
     is_said = sheet.is_word(before, "link:of", "link:in", "link:from") or before < at - 1
+    if (
+        before == at - 1
+        and sheet.is_plural(thing)
+        and sheet.schema.distinct(thing.term) <= MOST_BARS
+        and not sheet.schema.is_identifier(thing.term)
+    ):
+        # "The revenue of genres over time" is a line for each.
+        return False
     if is_said and (is_owner or before < at - 1) and not sheet.is_word(at - 1, "by"):
         return not sheet.is_word(at + 1, "link:and") or sheet.term(at + 2) is None
     after = sheet.term(at + 1)

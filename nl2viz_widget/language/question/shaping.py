@@ -66,6 +66,10 @@ def shape_of(sheet: Sheet) -> Shape:
 
 def _merged(sheet: Sheet, things: list[Thing]) -> list[Thing]:
     """Each term once, in its most telling role. A bucket stands for the date that it cuts."""
+    # In "for each day, binned by weekday", the bins have the last word.
+    cuts = [t for t in things if isinstance(t.term, Bucket)]
+    if len(cuts) > 1 and any(mention.has("bin") for mention in sheet.mentions):
+        things = [t for t in things if t not in cuts or getattr(t.term, "grain", "") != "day"]
     buckets = {t.term.of: t.term for t in things if isinstance(t.term, Bucket)}
     merged: dict[Term, Thing] = {}
     for thing in things:

@@ -158,6 +158,9 @@ def against_term(sheet: Sheet, clause: Clause, operand: Mention) -> Condition | 
         return None
     if other is None:
         other = Aggregate.model_validate({"function": operand.meaning("aggregate"), "of": subject})
+    is_keyed = other == subject or schema.is_identifier(other) != schema.is_identifier(subject)
+    if is_keyed and is_per_row(other):
+        sheet.doubt("unplaced", operand)
     if schema.is_numeric(subject) != schema.is_numeric(other):
         return None
     if isinstance(other, Aggregate) and other.of:

@@ -36,7 +36,8 @@ def take_styles(sheet: Sheet) -> None:
         if at or not (isinstance(m, Number) and sheet[1].has("stop:style"))
     ]
     kinds = [call.arguments["kind"] for call in sheet.calls if call.name == "set_kind"]
-    sheet.kind = kinds[0] if kinds else None
+    # "Of the branch table, as a pie".
+    sheet.kind = min(kinds, key=lambda kind: kind == "table", default=None)
 
 
 def drop_filler(sheet: Sheet) -> None:
