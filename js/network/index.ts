@@ -72,7 +72,7 @@ class NetworkStage implements Stage, Controls {
 
   update(changed: ReadonlySet<string>): void {
     const { scene, camera, painter, drawn } = this;
-    scene.read();
+    scene.read(changed);
     this.drawn = scene.settings;
     if (changed.has("words")) this.showWords();
     this.point(undefined);
@@ -144,11 +144,13 @@ class NetworkStage implements Stage, Controls {
   }
 
   private fit(): void {
+    this.painter.settle();
     this.camera.fit(this.scene, this.scene.positions);
     this.painter.drawAll();
   }
 
   private goTo(node: number): void {
+    this.painter.settle();
     this.camera.centerOn(node, Math.max(1, Math.sqrt(this.scene.ranked.length / 100)));
     this.painter.drawAll();
     this.select([node], false);

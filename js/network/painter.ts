@@ -84,18 +84,29 @@ export class Painter {
         this.cleared(0);
         this.drawNodes(false);
       } else this.drawAll(time === 1);
-      if (time < 1) this.frames.morph = requestAnimationFrame(step);
+      this.frames.morph = time < 1 ? requestAnimationFrame(step) : 0;
     };
     this.stop();
     step();
   }
 
+  /** End a glide at once, so that the camera can aim at where nodes come to rest. */
+  settle(): void {
+    if (!this.frames.morph) return;
+    this.stop();
+    this.scene.positions = this.scene.laidOut.slice();
+    this.camera.project(this.scene.positions);
+  }
+
   drawPointed(): void {
     const { scene, focus } = this;
-    const brush = this.cleared(2);
-    const { context, theme } = brush;
     const pointed = focus !== undefined && scene.mark(focus);
     this.canvases[0].parentElement?.classList.toggle("nv-pointed", Boolean(pointed));
+    // Even an empty canvas costs time in every frame.
+    this.canvases[2].hidden = !(pointed || scene.selected.size || this.lasso.length);
+    if (this.canvases[2].hidden) return;
+    const brush = this.cleared(2);
+    const { context, theme } = brush;
     if (pointed) {
       const { edges, nodes } = scene.around(focus);
       const opacity = edges.length > 200 ? 0.3 : 0.7;
@@ -119,7 +130,7 @@ export class Painter {
   stop(): void {
     for (const frame of Object.values(this.frames)) cancelAnimationFrame(frame);
     clearTimeout(this.pause);
-    this.frames.redraw = 0;
+    this.frames = { edges: 0, redraw: 0, morph: 0 };
   }
 
   /** Many edges take several frames, so that the page never freezes. */

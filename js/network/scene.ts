@@ -2,8 +2,6 @@
 import type { Host } from "../shell/stage";
 
 export const [HIDDEN, FADED, PLAIN, LIT] = [0, 1, 2, 3];
-/** Past this many edges, parallel ones are drawn on top of each other. */
-const MOST_BENT = 30_000;
 
 export interface Settings {
   /** Changes with the layout, and not with a drag. */
@@ -20,6 +18,8 @@ export interface Settings {
 
 interface Links {
   count: number;
+  /** Some edges join the same two nodes. */
+  curved: boolean;
   sources: Uint32Array;
   targets: Uint32Array;
 }
@@ -68,7 +68,7 @@ export class Scene {
     return this.host.part("edge_labels");
   }
 
-  read(): void {
+  read(changed?: ReadonlySet<string>): void {
     this.size = this.column("node_size");
     this.color = this.column("node_color");
     this.borderColor = this.column("node_border_color");
@@ -79,7 +79,8 @@ export class Scene {
     this.edgeColor = this.column("edge_color");
     this.edgeMark = this.column("edge_marks");
     if (this.links !== this.host.part("links")) this.readLinks();
-    this.rank();
+    if (!changed || ["links", "node_size", "node_marks"].some((name) => changed.has(name)))
+      this.rank();
   }
 
   /** The visible edges at a node, and the nodes at their other ends. */
@@ -116,7 +117,7 @@ export class Scene {
       this.degree[sources[edge]]++;
       this.degree[targets[edge]]++;
     }
-    this.bends = sources.length > MOST_BENT ? new Float32Array(sources.length) : bends(this.links);
+    this.bends = this.links.curved ? bends(this.links) : new Float32Array(sources.length);
   }
 
   /** Sorting plain numbers is many times quicker than sorting with a function. */

@@ -4,6 +4,7 @@ import math
 import operator
 import re
 import unicodedata
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -21,16 +22,16 @@ _ORDERINGS = {">": operator.gt, ">=": operator.ge, "<": operator.lt, "<=": opera
 OR = " | "
 
 
-def is_number(values: "pd.Series[float]") -> bool:
+def is_number(values: "pd.Series[Any]") -> bool:
     return values.dtype.kind in "iuf"
 
 
-def numbers(values: "pd.Series[float]") -> Array:
+def numbers(values: "pd.Series[Any]") -> Array:
     """Numbers, truth values or times as floats, with NaN for whatever is missing or infinite."""
     if values.dtype.kind in "Mm":
         return np.asarray(
             ((values - values.min()) / pd.Timedelta(seconds=1)).to_numpy(float, na_value=np.nan)
-        )  # type: ignore[operator]
+        )
     if values.dtype.kind not in "iufb":
         message = tr("{name} does not hold numbers. Choose a numeric attribute.", name=values.name)
         raise ToolError(message)
@@ -38,14 +39,14 @@ def numbers(values: "pd.Series[float]") -> Array:
     return np.where(np.isfinite(floats), floats, np.nan)
 
 
-def ranking(values: "pd.Series[float]", among: Array, lowest: bool = False) -> Array:
+def ranking(values: "pd.Series[Any]", among: Array, lowest: bool = False) -> Array:
     """The rows that have a value, highest first. Ties keep the graph's order."""
     floats = numbers(values)
     rows = np.flatnonzero(among & ~np.isnan(floats))
     return rows[np.argsort(floats[rows] * (1 if lowest else -1), kind="stable")]
 
 
-def matches(values: "pd.Series[float]", criteria: str, among: Array) -> Array:
+def matches(values: "pd.Series[Any]", criteria: str, among: Array) -> Array:
     """Which rows meet the criteria. Ranks and averages count only the rows `among`."""
     text = unicodedata.normalize("NFKC", criteria).replace("≥", ">=").replace("≤", "<=").strip()
     if ranked := RANKED.fullmatch(text):
@@ -68,7 +69,7 @@ def matches(values: "pd.Series[float]", criteria: str, among: Array) -> Array:
     return np.asarray(among & (~equal & values.notna().to_numpy() if sign == "!=" else equal))
 
 
-def _compare(values: "pd.Series[float]", sign: str, operand: str, among: Array) -> Array:
+def _compare(values: "pd.Series[Any]", sign: str, operand: str, among: Array) -> Array:
     try:
         if values.dtype.kind == "M":
             return np.asarray(_ORDERINGS[sign](values, operand), bool)
@@ -82,7 +83,7 @@ def _compare(values: "pd.Series[float]", sign: str, operand: str, among: Array) 
     return np.asarray(_ORDERINGS[sign](floats, limit))
 
 
-def _equals(values: "pd.Series[float]", wanted: list[str]) -> Array:
+def _equals(values: "pd.Series[Any]", wanted: list[str]) -> Array:
     if is_number(values):
         targets = pd.to_numeric(pd.Series(wanted), errors="coerce")
         if targets.isna().any():

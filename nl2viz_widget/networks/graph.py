@@ -55,6 +55,12 @@ class Graph:
     def degree(self) -> Array:
         return np.bincount(np.r_[self.sources, self.targets], minlength=len(self))
 
+    @cached_property
+    def has_parallels(self) -> bool:
+        """Whether two edges join the same nodes, in either direction."""
+        low, high = np.minimum(self.sources, self.targets), np.maximum(self.sources, self.targets)
+        return not np.diff(np.sort(low.astype(np.int64) * len(self) + high)).all()
+
     def matrix(
         self, weights: Array | None = None, *, both_ways: bool = False, loops: bool = True
     ) -> Any:

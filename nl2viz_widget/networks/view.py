@@ -24,6 +24,8 @@ HIDDEN, FADED, PLAIN, LIT = range(4)
 # Up to this many values travel with the drawing. Beyond it, a tooltip asks the kernel.
 MOST_CELLS = 100_000
 MOST_EDGE_LABELS = 2000
+# Past this many edges, parallel ones are drawn on top of each other.
+MOST_CURVED = 30_000
 TOOLTIP_ROWS = 12
 
 
@@ -113,6 +115,7 @@ class NetworkView:
         return {
             "links": {
                 "count": len(graph),
+                "curved": len(graph.sources) <= MOST_CURVED and graph.has_parallels,
                 "sources": graph.sources.astype(index),
                 "targets": graph.targets.astype(index),
             },

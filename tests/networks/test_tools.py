@@ -175,6 +175,13 @@ def test_a_restyle_changes_only_its_own_parts(change, changed):
     assert {name for name in before if before[name] != after[name]} == changed
 
 
+def test_only_edges_that_would_coincide_are_curved():
+    def curved(edges):
+        return nv.network(nx.MultiDiGraph(edges)).view.parts()["links"]["curved"]
+
+    assert [curved(edges) for edges in ([(0, 1), (1, 2)], [(0, 1), (1, 0)])] == [False, True]
+
+
 def test_kept_results_are_not_computed_again(monkeypatch):
     first, second = Network(open_graph(chain())), Network(open_graph(chain()))
     state = first.apply(first.blank(), [call("calculate_centrality", type="closeness")]).state
