@@ -56,7 +56,7 @@ QUESTIONS = {
     "total quantity divided by number of orders by group": quotient,
     "maximum unit price by group for O'Hare": quoted_value,
     "number of orders by group in atlantis": rare_value,
-    "total quantity by segment for orders placed in 2024": joined,
+    "total quantity by segment in 2024": joined,
 }
 
 

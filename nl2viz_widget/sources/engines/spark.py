@@ -46,7 +46,8 @@ class SparkEngine(Engine):
         sql = self.sql(with_tables(query, {n: exp.to_identifier(m) for n, m in marks.items()}))
         # Spark would put its settings and environment in place of ${...}, even inside a string.
         sql = sql.replace("${", "$\\{")
-        frames = {mark: self._frames[name] for name, mark in marks.items()}
+        # Spark uncaches a frame when it drops the view made of it, so the view is of another.
+        frames = {mark: self._frames[name].where("true") for name, mark in marks.items()}
         if frames:
             sql = re.sub(rf"{tag}_\d+", r"{\g<0>}", sql.replace("{", "{{").replace("}", "}}"))
         with self._cancellable(tag):
