@@ -50,10 +50,9 @@ def _as_table(data: Any, encoding: str | None, of_edges: bool = True) -> pd.Data
     ends = pd.DataFrame([row[:2] for row in data], columns=["source", "target"], dtype=object)
     # As networkx lists them: the third item is a weight, or a dict of attributes.
     extras: list[Any] = [row[2] if len(row) > 2 else {} for row in data]
-    return ends.join(
-        from_records([its if isinstance(its, dict) else {"weight": its} for its in extras]),
-        rsuffix="_",
-    )
+    records = [its if isinstance(its, dict) else {"weight": its} for its in extras]
+    clashes = {end: f"{end}_attribute" for end in ends.columns}
+    return ends.join(from_records(records).rename(columns=clashes))
 
 
 def node_table(nodes: Any, encoding: str | None = None) -> pd.DataFrame | None:
