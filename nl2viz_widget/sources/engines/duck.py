@@ -15,7 +15,7 @@ from sqlglot import exp
 from nl2viz_widget.core.errors import SourceError
 from nl2viz_widget.core.settings import settings
 from nl2viz_widget.core.text import tr
-from nl2viz_widget.core.work import Mailbox
+from nl2viz_widget.core.work import Mailbox, check_stop
 from nl2viz_widget.sources.catalog import Column, Table
 from nl2viz_widget.sources.engines import locked
 from nl2viz_widget.sources.engines.engine import (
@@ -76,8 +76,13 @@ class _Duck(Engine):
         _, _, zone, temporary = session[0]
         schema = schema_of(columns, keys, zone)
         tables, spelled, size = dict(schema.tables), {}, dict(sizes)
-        fetch = partial(self._fetch_on, connection)
+
+        def fetch(first: exp.Query) -> pa.Table:
+            """A few stored rows need no time limit."""
+            return connection.sql(self.sql(first)).to_arrow_table()
+
         for name, table in tables.items():
+            check_stop()
             if name in (temporary or ()):
                 tables[name] = _with_spellings(table, fetch)
             # A view's rows may take long to make, or fail, which would end an open transaction.
