@@ -7,6 +7,8 @@ export PATH := $(BIN):$(PATH)
 # Installing builds the JavaScript, so a change to it installs again.
 BUILD_INPUTS := pyproject.toml $(shell find js -name node_modules -prune -o -type f -print)
 
+FRAME_TESTS := tests/sources tests/charts tests/query tests/conversation/test_turns.py
+
 .PHONY: lab test test-all check browser bench docs
 
 lab: $(VENV)/with-lab
@@ -15,8 +17,9 @@ lab: $(VENV)/with-lab
 test: check browser
 	$(BIN)/pytest -m "not services"
 
-test-all: test $(VENV)/with-test-all
+test-all: test $(VENV)/with-test-all $(VENV)/oldest-pandas
 	$(BIN)/pytest -m services
+	PYTHONPATH=$(abspath $(VENV))/oldest-pandas $(BIN)/pytest -m "not services" $(FRAME_TESTS)
 
 check: $(VENV)/with-test
 	$(BIN)/ruff check .
@@ -31,6 +34,8 @@ browser: $(VENV)/with-test
 bench: browser $(VENV)/with-bench
 	$(BIN)/python -m benchmarks.charts
 	$(BIN)/python -m benchmarks.networks
+	$(BIN)/python -m benchmarks.scale
+	$(BIN)/python -m benchmarks.features
 
 docs: browser
 	$(BIN)/python -m docs.make_reference
@@ -39,6 +44,9 @@ docs: browser
 $(VENV)/with-%: $(BUILD_INPUTS) | $(BIN)/python
 	$(BIN)/python -m pip install --quiet --editable ".[$*]"
 	touch $@
+
+$(VENV)/oldest-pandas: | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --no-deps --target $@ "pandas==2.2.*" pytz tzdata
 
 $(BIN)/python:
 	@$(PYTHON) -c 'import sys; sys.version_info < (3, 11) and sys.exit("Python 3.11 or newer is needed: make PYTHON=python3.12")'
