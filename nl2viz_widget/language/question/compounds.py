@@ -112,9 +112,9 @@ def _qualify(sheet: Sheet, at: int) -> None:
         last += 1
     second = sheet[last]
     if not isinstance(second, Thing | Entity):
-        if isinstance(first, Thing) and (
-            _is_each(sheet, at + 1) or sheet.is_word(at + 1, "link:in")
-        ):
+        # In "by segment for orders", the orders own nothing.
+        is_within = sheet.is_word(at + 1, "link:in") and not sheet.is_word(at - 1, "by:group")
+        if isinstance(first, Thing) and (_is_each(sheet, at + 1) or is_within):
             _check_owner(sheet, first, sheet[at + 2])
             _check_conjuncts(sheet, at, sheet[at + 2])
         return
