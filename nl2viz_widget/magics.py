@@ -147,7 +147,7 @@ class _HelpEndOutsideQuestions(HelpEnd):
     def find(cls, tokens_by_line: list[list[Any]]) -> Any:
         asks = re.compile(r"%nl2(chart|graph)\s+[^?\s]")
         lines = [n for n in tokens_by_line if not any(asks.search(token.line) for token in n)]
-        return super().find(lines)
+        return super().find(lines)  # type: ignore[no-untyped-call]
 
 
 def load_ipython_extension(shell: Any) -> None:

@@ -111,7 +111,9 @@ def _make(
     requests = [first, *(read_line(line, conversation.subject.tools) for line in ask.follow_ups)]
     start = conversation.start.model_dump_json(exclude_defaults=True)
     recipe = digest(kind.entry, ask.key, ask.question, ask.follow_ups, ask.sql, start)
-    place = Place(recipe, cell="key") if ask.key is not None else cell and cell.place(recipe)
+    place = Place(recipe, cell="key") if ask.key is not None else None
+    if cell and not place:
+        place = cell.place(recipe)
     opening = Opening(conversation, requests, place, ask.fresh, ask.by_magic or ask.key is not None)
     encoding = f", encoding={ask.encoding!r}" if ask.encoding else ""
     widget = kind(opening, ask.cell_start, ask.source_code.removesuffix(encoding) + encoding)
