@@ -32,7 +32,7 @@ def line_points(rows: Rows, spec: ChartSpec, measure: str, window: Window) -> pd
         rows, spec, window, int(np.clip(SLICES_IN_ALL / lines, LEAST_SLICES, MOST_SLICES))
     )
     value: exp.Expr = column(measure)
-    if rows[measure].kind == "float":
+    if rows[measure].kind == "float" and rows.extent(measure).known < rows.count:
         value = sql("CASE WHEN :ok THEN :v END", ok=rows.is_finite(measure), v=value)
     points = rows.select(
         *map(column, keys), named(column(x), "nv_x"), named(value, "nv_y"), named(place, "nv_slice")

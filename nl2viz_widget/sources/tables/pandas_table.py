@@ -258,8 +258,12 @@ def _as_datetime(value: object) -> object:
 
 
 def _to_arrow(values: "pd.Series[Any]") -> pa.Array:
-    if values.dtype != "float64":
-        return for_duckdb(_raw_arrow(values))
-    # The least value is NaN if any is, and finding it is far quicker than marking each one.
-    numbers = values.to_numpy()
-    return pa.array(numbers, from_pandas=bool(np.isnan(numbers.min(initial=0))))
+    # The least value is missing if any is, and finding it is far quicker than marking each one.
+    if values.dtype == "float64":
+        numbers = values.to_numpy()
+        return pa.array(numbers, from_pandas=bool(np.isnan(numbers.min(initial=0))))
+    if values.dtype in ("datetime64[us]", "datetime64[ns]"):
+        ticks = values.to_numpy().view(np.int64)
+        if ticks.min(initial=0) != pd.NaT.value:
+            return for_duckdb(pa.array(ticks).view(pa.from_numpy_dtype(values.dtype)))
+    return for_duckdb(_raw_arrow(values))
