@@ -44,7 +44,7 @@ SOURCES = {
     "Parquet": ("df.to_parquet(source := f'{n}.parquet')", 1),
     "CSV": ("df.to_csv(source := f'{n}.csv', index=False)", 1),
     "JSON Lines": (
-        "df.to_json(source := f'{n}.jsonl', 'records', lines=True, date_format='iso')",
+        "df.to_json(source := f'{n}.jsonl', orient='records', lines=True, date_format='iso')",
         10,
     ),
     "xlsx": ("df.to_excel(source := f'{n}.xlsx', index=False)", 50),
