@@ -65,8 +65,11 @@ class LinkedWidget(Loader):
 
     def _ipython_display_(self) -> None:
         data, metadata = self._repr_mimebundle_() or ({}, {})
-        self._output.display(data, metadata=metadata, raw=True)
-        if hasattr(cells.shell(), "kernel"):
+        has_page = hasattr(cells.shell(), "kernel")
+        # Where the widget cannot run, the picture speaks for it.
+        text = {"text/plain": ""} if has_page else {}
+        self._output.display(data | text, metadata=metadata, raw=True)
+        if has_page:
             self._picture.show()
             self._follow()
 
