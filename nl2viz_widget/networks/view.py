@@ -62,11 +62,6 @@ class NetworkView:
         texts = self.graph.edges.get("label", ())
         return [show(text) for text in texts] if len(texts) <= MOST_EDGE_LABELS else []
 
-    @property
-    def stretch(self) -> Array:
-        """How much wider and higher than its units the drawing is shown."""
-        return np.asarray(self._unit.min() / self._unit)
-
     def render_data(self) -> dict[str, list[dict[str, Any]]]:
         """What is drawn, on a white page, in the graph's order. Sizes are diameters in pixels."""
         style = {visual: self._listed(visual) for visual in self.arrays}
