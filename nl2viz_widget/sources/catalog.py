@@ -1,5 +1,6 @@
 """What a source holds: tables, columns, keys, and profiles of their values."""
 
+import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -15,6 +16,8 @@ Kind = Literal[
 
 # A sentence that is put into words when it is shown, in the language of that turn.
 Note = Callable[[], str]
+
+_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\da-zA-Z_]+")
 
 
 @dataclass(frozen=True)
@@ -100,6 +103,11 @@ class StoredValue:
     table: str
     column: str
     value: str
+
+
+def name_words(name: str) -> list[str]:
+    """The words of a name such as `fromID` or `from_id`, in lower case."""
+    return [word.lower() for word in _WORD.findall(name)]
 
 
 def distinct_names(names: Iterable[str]) -> list[str]:

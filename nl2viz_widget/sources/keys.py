@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import suppress
 
-from nl2viz_widget.sources.catalog import Column, ForeignKey, Table
+from nl2viz_widget.sources.catalog import Column, ForeignKey, Table, name_words
 from nl2viz_widget.sources.samples import Sample
 
 SampleOf = Callable[[str, str], Sample]
@@ -19,7 +19,6 @@ MOST_TABLES_SAMPLED = 40
 # pandas turns integers into floats when one is missing.
 _KEY_KINDS = ("integer", "float", "text", "date", "datetime")
 _KEY_WORDS = ("id", "key", "code", "no", "num", "number", "编号", "番号", "コード")
-_WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+|[^\W\da-zA-Z_]+")
 
 
 def declared_keys(keys: Iterable[ForeignKey], tables: Mapping[str, Table]) -> list[ForeignKey]:
@@ -77,7 +76,7 @@ def inferred_keys(
 
 
 def _words(name: str) -> tuple[str, ...]:
-    return tuple(_singular(word.lower()) for word in _WORD.findall(name))
+    return tuple(map(_singular, name_words(name)))
 
 
 def _singular(word: str) -> str:

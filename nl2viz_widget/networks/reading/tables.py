@@ -1,6 +1,5 @@
 """A table of edges, and perhaps a table of nodes."""
 
-import re
 from collections.abc import Iterable
 from typing import Any
 
@@ -12,6 +11,7 @@ from nl2viz_widget.core.text import listing, tr
 from nl2viz_widget.networks.graph import Array, Graph, check_size
 from nl2viz_widget.networks.names import plain
 from nl2viz_widget.networks.reading.attributes import stored_positions, tidy
+from nl2viz_widget.sources.catalog import name_words
 
 # Words that tell the two ends of an edge apart. The surest pair comes first.
 ENDS = (
@@ -28,13 +28,12 @@ ENDS = (
     ("1 a u", "2 b v"),
 )
 _NAMED_ENDS = 6
-_WORD = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|\d+|[^\W\d_a-zA-Z]+")
-_ID_NAMES = ("id", "node", "nodeid", "key", "name")
+ID_NAMES = ("id", "node", "nodeid", "key", "name")
 
 
 def named_ends(columns: Iterable[str], sure: bool = False) -> tuple[str, str] | None:
     """Two columns whose names differ as `from_id` and `to_id` do."""
-    split = {name: [word.lower() for word in _WORD.findall(name)] for name in columns}
+    split = {name: name_words(name) for name in columns}
     for tails, heads in ENDS[: _NAMED_ENDS if sure else None]:
         pairs = [
             (len(rest), "id" not in rest, tail, head)
@@ -129,12 +128,12 @@ def _ids(column: "pd.Series[Any]") -> Array:
 def _keyed(nodes: pd.DataFrame, pairs: Array) -> pd.DataFrame:
     """The node table, indexed by whichever column holds most of the edges' ids."""
     used = set(map(repr, pairs[:20_000].ravel()))
-    keys = sorted(nodes.columns, key=lambda name: plain(name) not in _ID_NAMES)
+    keys = sorted(nodes.columns, key=lambda name: plain(name) not in ID_NAMES)
     tables = [nodes.set_index(key) for key in keys if nodes.columns.is_unique]
     tables.insert(len(tables) if nodes.index.equals(pd.RangeIndex(len(nodes))) else 0, nodes)
     found = [len(used.intersection(map(repr, _ids(table.index.to_series())))) for table in tables]
     # Row numbers match whole-number ids by chance, so a column called `id` needs only to fit.
-    named = bool(found[0]) and plain(tables[0].index.name) in _ID_NAMES[:3]
+    named = bool(found[0]) and plain(tables[0].index.name) in ID_NAMES[:3]
     table = tables[0 if named else int(np.argmax(found))]
     if used and len(nodes) and not max(found):
         raise SourceError(
