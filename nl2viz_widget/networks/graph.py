@@ -1,7 +1,7 @@
 """A graph as arrays: our own copy, in which a node is its position in `ids`."""
 
 import hashlib
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, Self
@@ -50,6 +50,10 @@ class Graph:
 
     def but(self, **changes: Any) -> Self:
         return replace(self, **changes)
+
+    def noting(self, notes: Iterable[str]) -> Self:
+        """With these notes before its own."""
+        return self.but(notes=(*notes, *self.notes))
 
     @cached_property
     def degree(self) -> Array:

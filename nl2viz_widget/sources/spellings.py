@@ -124,8 +124,10 @@ def is_plainly_text(first: Iterable[str]) -> bool:
     words = 0
     for value in first:
         text = _tidy(value)
+        if text.lower() in MISSING:
+            continue
         if not _DIGIT.search(text):
-            words += text.lower() not in MISSING
+            words += 1
         elif not (_MAYBE_NUMBER.fullmatch(text) or _MAYBE_DATE.fullmatch(text)):
             return True
         if words > 3:

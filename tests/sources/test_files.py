@@ -81,6 +81,16 @@ def test_a_row_of_units():
     assert "units" in result.notes[0]
 
 
+def test_a_row_of_units_over_a_column_that_ends_in_the_word_total():
+    result = read(saved("week,rain\nno.,mm\n1,1\n2,2\n3,4\nTotal,7\n"))
+    assert result.frame().to_dict("list") == {"week": [1, 2, 3], "rain": [1, 2, 4]}
+
+
+def test_a_spreadsheet_error_in_the_first_rows_counts_as_missing():
+    rain = read(saved("city,rain\na,1\nb,#DIV/0!\n")).frame()["rain"]
+    assert rain.fillna(-1).tolist() == [1, -1]
+
+
 @pytest.mark.parametrize("number", [45296, 20240105])
 def test_dates_saved_as_numbers(number):
     row = read(saved(f"order date,units\n{number},{number}\n")).frame().iloc[0]

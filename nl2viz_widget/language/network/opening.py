@@ -40,13 +40,14 @@ def open_network(
             graph = found
         else:
             with closing(open_source(data, encoding=encoding)) as source:
-                described = opening.node_table(nodes, encoding)
+                described, notes = opening.node_table(nodes, encoding)
                 if sql is None:
                     query, question = interruptibly(read_edges, question, source)
                     graph = interruptibly(queries.from_query, source, query, described)
                 else:
                     graph = interruptibly(queries.from_sql, source, sql, described)
                     question = without_opening(question)
+            graph = graph.noting(notes)
         return Network(opening.placed_at(graph, pos)), question.strip()
 
 

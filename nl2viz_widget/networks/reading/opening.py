@@ -12,6 +12,7 @@ from nl2viz_widget.core.text import tr
 from nl2viz_widget.networks.graph import Graph
 from nl2viz_widget.networks.reading import files
 from nl2viz_widget.networks.reading.attributes import from_records, given_positions
+from nl2viz_widget.networks.reading.delimited import NotedTable
 from nl2viz_widget.networks.reading.objects import from_networkx
 from nl2viz_widget.networks.reading.tables import from_tables, with_nodes
 
@@ -40,9 +41,13 @@ def is_table(data: object) -> bool:
     )
 
 
-def _as_table(data: Any, encoding: str | None, of_edges: bool = True) -> pd.DataFrame:
+def _as_table(data: Any, encoding: str | None, of_edges: bool) -> NotedTable:
     if isinstance(data, str | os.PathLike):
         return files.read_table(Path(data).expanduser(), encoding, of_edges)
+    return _as_frame(data), []
+
+
+def _as_frame(data: Any) -> pd.DataFrame:
     if not isinstance(data, list):
         return data if isinstance(data, pd.DataFrame) else pd.DataFrame(data.to_pandas())
     if data and isinstance(data[0], dict):
@@ -55,14 +60,15 @@ def _as_table(data: Any, encoding: str | None, of_edges: bool = True) -> pd.Data
     return ends.join(from_records(records).rename(columns=clashes))
 
 
-def node_table(nodes: Any, encoding: str | None = None) -> pd.DataFrame | None:
+def node_table(nodes: Any, encoding: str | None) -> tuple[pd.DataFrame | None, list[str]]:
+    """The table, if there is one, and the notes on how it was read."""
     if nodes is not None and not is_table(nodes):
         raise SourceError(tr("The nodes must be a table, not {kind}.", kind=type(nodes).__name__))
-    return None if nodes is None else _as_table(nodes, encoding, of_edges=False)
+    return (None, []) if nodes is None else _as_table(nodes, encoding, of_edges=False)
 
 
 def open_graph(data: Any, nodes: Any = None, pos: Any = None, encoding: str | None = None) -> Graph:
-    table = node_table(nodes, encoding)
+    table, notes = node_table(nodes, encoding)
     if is_graph(data):
         graph = (
             from_networkx(data)
@@ -71,7 +77,8 @@ def open_graph(data: Any, nodes: Any = None, pos: Any = None, encoding: str | No
         )
         graph = graph if table is None else with_nodes(graph, table)
     elif is_table(data):
-        graph = from_tables(_as_table(data, encoding), table)
+        edges, edge_notes = _as_table(data, encoding, of_edges=True)
+        graph = from_tables(edges, table).noting(edge_notes)
     else:
         message = tr(
             "Cannot draw {kind} as a network. Pass a networkx graph, a table of edges, or the "
@@ -81,7 +88,7 @@ def open_graph(data: Any, nodes: Any = None, pos: Any = None, encoding: str | No
             else type(data).__name__,
         )
         raise SourceError(message)
-    return placed_at(graph, pos)
+    return placed_at(graph.noting(notes), pos)
 
 
 def placed_at(graph: Graph, pos: Any) -> Graph:

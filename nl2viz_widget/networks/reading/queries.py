@@ -111,7 +111,7 @@ def from_query(source: Source, query: EdgeQuery, nodes: pd.DataFrame | None) -> 
     elif nodes is None:
         nodes = next((table for table in tables if table is not None), None)
     graph = from_tables(edges, nodes, ("source", "target"), ends.directed)
-    return graph.but(notes=(*_explained(query, weight), *graph.notes))
+    return graph.noting(_explained(query, weight))
 
 
 def _column(name: str) -> exp.Column:

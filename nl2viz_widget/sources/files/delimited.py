@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Callable
 from contextlib import suppress
 from itertools import islice
 
@@ -13,7 +14,7 @@ import pyarrow.csv
 
 from nl2viz_widget.core.errors import SourceError
 from nl2viz_widget.core.text import tr
-from nl2viz_widget.sources.files.grid import TOP_ROWS, header_row, table_of_grid
+from nl2viz_widget.sources.files.grid import TOP_ROWS, Grid, header_row, table_of_grid
 from nl2viz_widget.sources.tables.arrow_table import ArrowTable
 
 # On a tie the earlier wins: commas also stand inside numbers and sentences.
@@ -25,23 +26,36 @@ _ONE_COLUMN = re.compile(r"[^,;\t|\n]+\n(-?[\d.]+(,\d+)?(\n+|\Z)){1,200}+(\Z|-?[
 
 
 def read_delimited(name: str, text: str) -> ArrowTable:
+    return table_of_grid(read_grid(name, text))
+
+
+def read_grid(
+    name: str,
+    text: str,
+    delimiter: str | None = None,
+    find_header: Callable[[list[list[str]]], int] = header_row,
+) -> Grid:
     preamble = _PREAMBLE.match(text)
     assert preamble
     start = preamble.end()
     top = text[start : start + TOP_CHARACTERS]
-    delimiter = preamble[1] or max(DELIMITERS, key=lambda mark: _regularity(_rows(top, mark)))
-    if _ONE_COLUMN.match(top) and "," in top:
-        delimiter = ";"
+    delimiter = preamble[1] or delimiter or _delimiter(top)
     rows = _rows(top, delimiter)
     if not rows:
         raise SourceError(tr("{name} is empty. Check that it is the right file.", name=name))
-    header = header_row([cells for cells, _ in rows])
+    header = find_header([cells for cells, _ in rows])
     start += rows[header - 1][1] if header else 0
     width = max(len(cells) for cells, _ in rows[header:])
     cells = _cells(text[start:], delimiter, width, padded=f'{delimiter} "' in top)
     _check_widths(name, cells, rows[header][0], first_line=text.count("\n", 0, start) + 1)
     titles = sum(any(map(str.strip, cells)) for cells, _ in rows[:header])
-    return table_of_grid(name, cells, titles, commas_likely=delimiter == ";")
+    return Grid(name, cells, titles, commas_likely=delimiter == ";")
+
+
+def _delimiter(top: str) -> str:
+    if _ONE_COLUMN.match(top) and "," in top:
+        return ";"
+    return max(DELIMITERS, key=lambda mark: _regularity(_rows(top, mark)))
 
 
 def _rows(top: str, delimiter: str) -> list[tuple[list[str], int]]:

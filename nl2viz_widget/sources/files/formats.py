@@ -87,6 +87,9 @@ def _text(path: Path, encoding: str | None) -> str:
         ) from None
     if len(text) == MOST_CHARACTERS:
         raise SourceError(tr("{name} is over 2 GB of text. Convert it to Parquet.", name=path.name))
-    text = text.removeprefix("\ufeff")
-    # Text copied from a chat comes in a code fence.
+    return without_fence(text.removeprefix("\ufeff"))
+
+
+def without_fence(text: str) -> str:
+    """Text copied from a chat comes in a code fence."""
     return text.partition("\n")[2].rstrip().removesuffix("```") if text.startswith("```") else text

@@ -2,9 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial, reduce
+from typing import NamedTuple
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -14,6 +15,8 @@ from nl2viz_widget.core.text import tr
 from nl2viz_widget.sources.catalog import Note
 from nl2viz_widget.sources.spellings import ISO_DATE, MISSING, PADDING, number_pattern
 from nl2viz_widget.sources.tables.arrow_table import ArrowTable
+
+RowTest = Callable[[Sequence[str | None]], bool]
 
 # The rows in which the header is looked for.
 TOP_ROWS = 200
@@ -32,6 +35,15 @@ _PLAIN = {
 }
 
 
+class Grid(NamedTuple):
+    """`cells` is all text, and starts with the header, below `skipped` rows of titles."""
+
+    name: str
+    cells: pa.Table
+    skipped: int
+    commas_likely: bool = False
+
+
 def header_row(rows: Sequence[Sequence[str | None]]) -> int:
     """The first row that is about as full as the table below it. Those above are titles."""
     filled = [[cell for cell in row if cell and cell.strip(PADDING)] for row in rows]
@@ -48,25 +60,35 @@ def header_row(rows: Sequence[Sequence[str | None]]) -> int:
     return 0
 
 
-def table_of_grid(name: str, cells: pa.Table, skipped: int, commas_likely: bool) -> ArrowTable:
-    """`cells` is all text, and starts with the header, below `skipped` rows of titles."""
-    columns = [_trimmed(values) for values in cells.columns]
-    columns = [values for values in columns if values.null_count < len(values)]
-    if not columns:
-        raise SourceError(tr("{name} is empty. Check that it is the right file.", name=name))
-    header = [" ".join((values[0].as_py() or "").split()) for values in columns]
-    notes: list[Note] = [partial(_skipped, name, skipped)] if skipped else []
-    if _is_data(header):
-        header = [""] * len(header)
-        notes.append(partial(_headless, name))
-    rows = _without_clutter(pa.table(columns, names=header), any(header), name, notes)
-    comma = _uses_decimal_commas(rows, commas_likely)
-    typed = [_typed(values, points=comma is False) for values in rows.columns]
+def table_of_grid(grid: Grid) -> ArrowTable:
+    text = text_of_grid(grid)
+    header, notes = text.rows.column_names, list(text.notes)
+    typed = [plainly_typed(values, text.comma) for values in text.rows.columns]
     for place, column in enumerate(header):
         if _DATE_NAME.search(column) and (days := _days(typed[place])) is not None:
             typed[place] = days
             notes.append(partial(_numbered_days, column))
-    return ArrowTable(pa.table(typed, names=header), notes, comma)
+    return ArrowTable(pa.table(typed, names=header), notes, text.comma)
+
+
+def text_of_grid(grid: Grid, is_record: RowTest = lambda _: False) -> ArrowTable:
+    """The rows under their header, still as text. `is_record` vouches for one that looks odd."""
+    name, columns = grid.name, filled_columns(grid)
+    header = [" ".join((values[0].as_py() or "").split()) for values in columns]
+    notes: list[Note] = [partial(_skipped, name, grid.skipped)] if grid.skipped else []
+    if _is_data(header):
+        header = [""] * len(header)
+        notes.append(partial(_headless, name))
+    rows = _without_clutter(pa.table(columns, names=header), name, notes, is_record)
+    return ArrowTable(rows, notes, _uses_decimal_commas(rows, grid.commas_likely))
+
+
+def filled_columns(grid: Grid) -> list[pa.ChunkedArray]:
+    """The columns that hold anything, without padding."""
+    columns = [_trimmed(values) for values in grid.cells.columns]
+    if filled := [values for values in columns if values.null_count < len(values)]:
+        return filled
+    raise SourceError(tr("{name} is empty. Check that it is the right file.", name=grid.name))
 
 
 def _trimmed(values: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -84,27 +106,32 @@ def _is_data(header: Sequence[str]) -> bool:
     return not counted and (len(numbers) == len(header) or any("." in cell for cell in numbers))
 
 
-def _without_clutter(rows: pa.Table, has_header: bool, name: str, notes: list[Note]) -> pa.Table:
+def _without_clutter(rows: pa.Table, name: str, notes: list[Note], is_record: RowTest) -> pa.Table:
+    has_header = any(rows.column_names)
     kept = reduce(pc.or_, [values.is_valid() for values in rows.columns])
     if has_header:
         # Files that were joined end to end repeat their header.
         same = [pc.equal(v, v[0]).fill_null(False) for v in rows.columns if v[0].is_valid]
         kept = pc.and_not(kept, reduce(pc.and_, same))
     rows = rows.slice(1) if pc.all(kept[1:]).as_py() and has_header else rows.filter(kept)
-    if has_header and _holds_units(rows):
-        notes.append(partial(_units, name))
-        rows = rows.slice(1)
     for _ in range(min(rows.num_rows - 1, 10)):
-        last = [values[-1].as_py() for values in rows.columns]
+        last = _row(rows, -1)
         first, *others = [cell for cell in last if cell]
         is_total = _TOTAL.fullmatch(first) and all(map(_NUMBER.fullmatch, others))
         is_remark = not others and len(last) > 1 and re.match(r"#|\*|\w+:\s|\(?\d+ rows", first)
         repeated = pc.sum(pc.equal(rows.column(last.index(first)), first)).as_py() > 1
-        if repeated or not (is_total or is_remark):
+        if repeated or is_record(last) or not (is_total or is_remark):
             break
         notes.append(partial(_left_out, name, first[:40]))
         rows = rows.slice(0, rows.num_rows - 1)
+    if has_header and _holds_units(rows) and not is_record(_row(rows, 0)):
+        notes.append(partial(_units, name))
+        rows = rows.slice(1)
     return rows
+
+
+def _row(rows: pa.Table, place: int) -> list[str | None]:
+    return [values[place].as_py() for values in rows.columns]
 
 
 def _holds_units(rows: pa.Table) -> bool:
@@ -133,9 +160,9 @@ def _uses_decimal_commas(rows: pa.Table, likely: bool) -> bool | None:
     return None if likely else False
 
 
-def _typed(values: pa.ChunkedArray, points: bool) -> pa.ChunkedArray:
+def plainly_typed(values: pa.ChunkedArray, comma: bool | None) -> pa.ChunkedArray:
     for pattern, kind in _PLAIN.items():
-        if pa.types.is_floating(kind) and not points:
+        if pa.types.is_floating(kind) and comma is not False:
             continue
         # Most columns are ruled out by their first rows.
         parts = (values[:TOP_ROWS], values)

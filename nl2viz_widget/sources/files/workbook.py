@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from nl2viz_widget.core.errors import SourceError
 from nl2viz_widget.core.text import tr
-from nl2viz_widget.sources.files.grid import TOP_ROWS, header_row, table_of_grid
+from nl2viz_widget.sources.files.grid import TOP_ROWS, Grid, header_row, table_of_grid
 from nl2viz_widget.sources.tables.table import LocalTable
 
 
@@ -29,7 +29,7 @@ def read_workbook(path: Path) -> dict[str, LocalTable]:
                 columns = [pa.array(cells, pa.string()) for cells in zip_longest(*rows[header:])]
                 cells = pa.table(columns, names=[str(place) for place in range(len(columns))])
                 titles = sum(map(any, rows[:header]))
-                tables[sheet.title] = table_of_grid(sheet.title, cells, titles, False)
+                tables[sheet.title] = table_of_grid(Grid(sheet.title, cells, titles))
     if not tables:
         raise SourceError(tr("{name} is empty. Check that it is the right file.", name=path.name))
     # A sheet with no rows under its first is a cover, and no table.
