@@ -194,6 +194,9 @@ def _question_back(
         and any(m[2:4] == ("link", "by") and m.end == runs[0][0] for m in mentions)
     ):
         options = _columns(measures)
+    # In "which airports are hubs?" the word may name all the nodes, or only some that we lack.
+    if any(m[2:4] == ("verb", "ask") and m.end == runs[0][0] for m in mentions):
+        options = [*options, "nodes"]
     question = tr(
         "I found no node, attribute or instruction for {words}. Try one of these, or ask "
         "“what can I say?”.",

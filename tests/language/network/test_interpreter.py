@@ -101,6 +101,7 @@ def test_every_choice_of_a_question_back_works():
         "neighbours of Paris",
         "path from Valjan to Cosette",
         "size by xyzzy",
+        "which harbours are the hubs?",
         "layout",
     ):
         with pytest.raises(nv.NeedsClarification) as asked:
