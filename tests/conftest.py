@@ -1,6 +1,7 @@
 """Every test starts with default settings, no keys, no store and a folder of its own."""
 
 import os
+import signal
 
 import pytest
 from hypothesis import settings as hypothesis_settings
@@ -11,6 +12,9 @@ hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=50, database=None
 )
 hypothesis_settings.load_profile("seeded")
+
+# Some tests interrupt themselves, and a shell starts a background job with interrupts ignored.
+signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture(autouse=True)

@@ -1,5 +1,4 @@
 import _thread
-import signal
 import threading
 
 import pytest
@@ -29,10 +28,7 @@ def test_a_stopped_job_is_done_only_when_its_blocking_work_has_ended():
     assert work.ended.is_set()
 
 
-def test_a_kernel_interrupt_stops_the_work_and_is_raised(request):
-    # A shell starts a background job with interrupts ignored.
-    before = signal.signal(signal.SIGINT, signal.default_int_handler)
-    request.addfinalizer(lambda: signal.signal(signal.SIGINT, before))
+def test_a_kernel_interrupt_stops_the_work_and_is_raised():
     work = SlowWork()
 
     def interrupted_work():
