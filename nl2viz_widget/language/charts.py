@@ -51,7 +51,8 @@ def is_follow_up(turn: Turn[ChartState], chart: Chart) -> bool:
     # In the chat, "average price" changes the measure. In a cell of its own it is a question.
     names_measure = any(t.end and sheet.schema.is_measure(t.term) for t in sheet.things)
     refers_back = sheet.cues & {"instead", "also", "only", "earlier"} or sheet.removed
-    return sheet.follows and not sheet.doubts and bool(refers_back or not names_measure)
+    follows = sheet.follows and bool(refers_back or not names_measure)
+    return (follows or sheet.refers) and not sheet.doubts
 
 
 def _check_length(message: str) -> None:
@@ -122,7 +123,7 @@ class _Asking:
             is_stale = previous is not None and not self._schema.holds(previous)
             return self._read_on(text, self._schema, None if is_stale else previous)
         sheets = self._read_on(text, self._refined, previous or refine.whole(self._refined))
-        if sheets[0].follows and not sheets[0].doubts:
+        if sheets[0].refers or (sheets[0].follows and not sheets[0].doubts):
             return sheets
         # A whole question may be about the source itself, and not about the earlier result.
         anew = self._read_on(text, self._schema, None)
@@ -134,10 +135,21 @@ class _Asking:
         text = spell_out(text, terms, schema)
         _check_length(text)
         message = Message(text)
-        styles = [Style.of(*span) for span in find_styles(text, message.tokens, state, self._chart)]
+        styles = self._styles(message)
         question = Question(message, schema, self._turn.now, previous, state.chosen.type)
         mentions = link(message, schema, styles, terms, [previous.table] if previous else [])
         return Search(question, mentions).ranked()
+
+    def _styles(self, message: Message, start: int = 0) -> list[Style]:
+        """A title runs to the end, so the styles that it would hide are offered too."""
+        spans = find_styles(message.text, message.tokens[start:], self._turn.state, self._chart)
+        styles = [Style.of(start + s.start, start + s.end, s.calls, s.sure) for s in spans]
+        titles = [s for s in styles if any(c.name == "set_title" for c in s.calls)]
+        if titles and not start:
+            styles += [
+                s for s in self._styles(message, titles[0].start + 1) if s.start < titles[0].end
+            ]
+        return styles
 
     def _works(self, text: str) -> bool:
         try:

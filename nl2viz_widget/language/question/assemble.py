@@ -232,7 +232,8 @@ def _weigh(sheet: Sheet, shape: Shape, reading: Reading) -> None:
         sheet.doubt("unrelated")
         sheet.cost += weights.UNRELATED - weights.DOUBT
     else:
-        sheet.cost += weights.JOIN * len(steps) + weights.LATER_TABLE * schema.place[reading.table]
+        sheet.joining = weights.JOIN * len(steps)
+        sheet.cost += sheet.joining + weights.LATER_TABLE * schema.place[reading.table]
         needed = {reading.table, *(step.table for step in schema.joins(read) or ())}
         unnamed = {step.table for step in steps} - {*read, *reading.via}
         lookups = {step.table for step in steps if not step.fans_out} & unnamed

@@ -170,6 +170,14 @@ def _complaint(sheet: Sheet, doubt: Doubt) -> str:
                 "I am not sure which columns are meant. Name them as the tables do: {tables}.",
                 tables=listing(sheet.tables),
             )
+        case "no referent":
+            return tr("I cannot tell which rows of the last answer are meant. Ask in full.")
+        case "conversion":
+            return tr(
+                "I cannot convert values to {unit}. Leave the unit out, "
+                "or define the conversion with nv.teach.",
+                unit=words,
+            )
         case "too much":
             return tr("That is more than one chart can show. Ask for fewer things at once.")
         case "nothing":

@@ -3,7 +3,19 @@
 from dataclasses import replace
 
 from nl2viz_widget.language.question import weights
-from nl2viz_widget.language.question.mentions import Entity, Mention, Thing, Value, Word, table_of
+from nl2viz_widget.language.question.mentions import (
+    Entity,
+    Mention,
+    Number,
+    Period,
+    Thing,
+    Unknown,
+    Value,
+    Word,
+    table_of,
+)
+from nl2viz_widget.language.question.message import senses_of
+from nl2viz_widget.language.question.numbers import is_year
 from nl2viz_widget.language.question.sheet import Sheet
 from nl2viz_widget.language.question.spelling import split_name, traits
 from nl2viz_widget.query.reading import ColumnRef
@@ -13,6 +25,9 @@ def read_verbs(sheet: Sheet) -> None:
     """A key or a bridge that is named by a verb is the way of a join: "advised by"."""
     for at, item in enumerate(sheet.items):
         is_verb = item.end - item.start == 1 and sheet.message.is_participle(item.start)
+        if is_verb and _only_ties(sheet, at):
+            sheet.items[at] = Word(item.start, item.end, senses={"verb": ("any",)})
+            continue
         if not is_verb or item.cost < weights.DERIVED or not sheet.is_word(at + 1, "by", "link"):
             continue
         if isinstance(item, Thing) and isinstance(item.term, ColumnRef):
@@ -29,6 +44,55 @@ def read_verbs(sheet: Sheet) -> None:
         elif not isinstance(item, Entity) or not isinstance(sheet[at + 2], Thing):
             continue
         sheet.items[at] = Word(item.start, item.end, senses={"verb": ("any",)})
+
+
+def _only_ties(sheet: Sheet, at: int) -> bool:
+    """No date is asked for in "parts shipped by supplier", though `date_shipped` is a column."""
+    term, agent = sheet.term(at), sheet[sheet.skip(at + 1, 1, "by")]
+    if term is None or sheet[at].cost < weights.LOOSE or not sheet.schema.is_temporal(term):
+        return False
+    is_agent = isinstance(agent, Entity) or (
+        isinstance(agent, Thing) and not sheet.schema.is_time(agent.term)
+    )
+    is_timed = any(
+        isinstance(m, Period) or is_year(m) or m.has("grain", "every") for m in sheet.items
+    )
+    return sheet.is_word(at + 1, "by") and is_agent and not is_timed
+
+
+def read_key_roles(sheet: Sheet) -> None:
+    """Of several keys to one table, the one that is named is the way of the join: "home team"."""
+    schema = sheet.schema
+    for at in range(len(sheet.items) - 1, -1, -1):
+        key, item = sheet.term(at), sheet[at]
+        if not isinstance(key, ColumnRef) or sheet.says_id(item):
+            continue
+        target = schema.target(key)
+        if not target or sum((k.table, k.target) == (key.table, target) for k in schema.keys) < 2:
+            continue
+        after = sheet.skip(at + 1, 1, "noun", "link:owner")
+        modifies = isinstance(sheet[after], Thing | Entity) and table_of(sheet[after]) == target
+        is_named = any(table_of(m) == target for m in sheet.items[:at])
+        is_aside = sheet.is_word(at - 1, "link:in") and sheet[after].has(
+            "stop", "link:of", "link:in"
+        )
+        if modifies or (is_named and is_aside):
+            sheet.via.append(f"{key.table}.{key.column}")
+            sheet.put(at if modifies else at - 1, after - 1)
+
+
+def join_comparatives(sheet: Sheet) -> None:
+    """Read "more seats than 100" as "more than 100 seats"."""
+    for at in range(len(sheet.items) - 4, -1, -1):
+        more, noun, than, number = (sheet[at + step] for step in range(4))
+        if (
+            isinstance(noun, Thing | Entity)
+            and isinstance(than, Unknown)
+            and isinstance(number, Number)
+        ):
+            senses = senses_of(f"{sheet.text(more)} {sheet.text(than)}")
+            if "compare" in senses:
+                sheet.put(at, at + 3, Word(more.start, than.end, senses=senses), number, noun)
 
 
 def read_contrasts(sheet: Sheet) -> None:
@@ -55,6 +119,7 @@ def read_contrasts(sheet: Sheet) -> None:
 def read_compounds(sheet: Sheet) -> None:
     for at in range(len(sheet.items) - 1, -1, -1):
         _drop_light_noun(sheet, at)
+        _drop_own_id(sheet, at)
     for at in range(len(sheet.items) - 1, -1, -1):
         _qualify(sheet, at)
 
@@ -87,6 +152,19 @@ def _drop_light_noun(sheet: Sheet, at: int) -> None:
             sheet[at].has("noun:sort") and _is_category(sheet, sheet[after])
         ):
             del sheet.items[at:after]
+
+
+def _drop_own_id(sheet: Sheet, at: int) -> None:
+    """In "a manager whose id is 7", the id is the key that names the manager."""
+    key = sheet.term(at)
+    after = sheet.skip(at + 1, 1, "link:that", "link:has", "link:with")
+    if key is None or after == at + 1 or not sheet.schema.is_identifier(key):
+        return
+    said = sheet[after]
+    if sheet.term(after) and sheet.says_id(said) and len(split_name(sheet.text(said))) == 1:
+        if sheet.is_word(at - 1, "link:with", "link:has") and isinstance(thing := sheet[at], Thing):
+            _check_owner(sheet, thing, sheet[at - 2])
+        sheet.put(at, after, Thing(sheet[at].start, said.end, key))
 
 
 def _name_of_table(sheet: Sheet, at: int) -> bool:

@@ -3,7 +3,9 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
+from nl2viz_widget.language.question.measures import COUNT, is_tally
 from nl2viz_widget.language.question.mentions import Filter, Role, Thing, Word
+from nl2viz_widget.language.question.referring import refer_back
 from nl2viz_widget.language.question.refilter import follow_conditions
 from nl2viz_widget.language.question.shape import POINT_KINDS, ROW_KINDS
 from nl2viz_widget.language.question.sheet import Sheet, Sorting
@@ -30,6 +32,8 @@ _FINER: dict[Grain, Grain] = {
 def follow(sheet: Sheet) -> None:
     previous = sheet.question.previous
     sheet.stands_alone = _stands_alone(sheet, previous)
+    if previous and refer_back(sheet, previous):
+        return
     if previous is None or sheet.stands_alone:
         if sheet.removed and not any(isinstance(item, Filter) for item in sheet.removed):
             sheet.doubt("unplaced", sheet.removed[0])
@@ -166,6 +170,9 @@ def _measures(sheet: Sheet, previous: Reading) -> list[Thing]:
     kept = _things(term for term in old if not _is_removed(sheet, term))
     for at, thing in enumerate(said):
         same = [term for term in old if isinstance(term, Aggregate) and term.of == thing.term]
+        if thing.term == COUNT and sheet.conditions:
+            # "How many in Japan?" counts what was counted before.
+            same = [term for term in old if isinstance(term, Aggregate) and is_tally(term)]
         if same:
             said[at] = replace(thing, term=same[0])
         elif (

@@ -54,13 +54,21 @@ def link(
         or m.cost < weights.WORD
         or tables_at[m.start, m.end] >= weights.WORD
     ]
+    names = [
+        _as_category(m, names, schema) if message.ends_with(m.start, "by") else m for m in names
+    ]
     mentions: list[Mention] = [
         *(_in_place(_as_measure(name, names, message), message, tables_at) for name in names),
         *taught(message, glossary, schema),
         *_words(message, exact),
         *literals(message),
         *sought(message),
-        *(part for style in styles for part in _trimmed(style, message, exact)),
+        *(
+            part
+            for style in styles
+            if not _splits_name(style, names)
+            for part in _trimmed(style, message, exact)
+        ),
     ]
     tables = _likely_tables(mentions, schema, current)
     everywhere = range(len(message.tokens))
@@ -80,6 +88,28 @@ def link(
         for at in everywhere
         if at not in alone or at in unsure
     ]
+
+
+def _splits_name(style: Style, names: Iterable[Mention]) -> bool:
+    """The "title" of "job title for each team" gives the chart no title."""
+    return any(call.name == "set_title" for call in style.calls) and any(
+        name.cost < weights.WORD and name.start < style.start < name.end for name in names
+    )
+
+
+def _as_category(name: Mention, names: Iterable[Mention], schema: Schema) -> Mention:
+    """Of a table `room_types` whose `room_type` repeats, each type is meant, and not each row."""
+    for other in names if isinstance(name, Entity) else ():
+        is_own = (other.start, other.end, table_of(other)) == (name.start, name.end, table_of(name))
+        if (
+            is_own
+            and isinstance(other, Thing)
+            and split_name(getattr(other.term, "column", "")) == split_name(table_of(name) or "")
+            and schema.is_text(other.term)
+            and schema.uniqueness(other.term) < 0.6
+        ):
+            return replace(name, cost=other.cost + weights.GAP)
+    return name
 
 
 def _trimmed(style: Style, message: Message, names: Collection[int]) -> Iterator[Style]:

@@ -109,7 +109,12 @@ class NameIndex:
                 if all(token.kind == "word" for token in message.tokens[at:end]):
                     yield at, end, "".join(words[at:end]), weights.JOINED
                     if end - at > 2 and not (message.is_grammar(at) or message.is_grammar(end - 1)):
-                        yield at, end, "".join(w[0] for w in words[at:end]), weights.ABBREVIATED
+                        yield (
+                            at,
+                            end,
+                            "^" + "".join(w[0] for w in words[at:end]),
+                            weights.ABBREVIATED,
+                        )
             if message.is_grammar(at):
                 continue
             yield at, at + 1, f"~{root(word)}", weights.DERIVED
@@ -153,6 +158,8 @@ def _keys_of(words: Words) -> Iterator[tuple[str, range]]:
         yield word, range(at, at + 1)
         if word.isascii():
             yield f"~{root(word)}", range(at, at + 1)
+            # The word may be the initials of what is said.
+            yield f"^{word}", range(at, at + 1)
             if at and words[at - 1].isascii():
                 yield words[at - 1] + word, range(at - 1, at + 1)
     if len(words) > 2 and all(word.isascii() for word in words):

@@ -5,7 +5,13 @@ from collections.abc import Sequence
 from nl2viz_widget.language.question.aggregates import read_abouts, read_aggregates
 from nl2viz_widget.language.question.arithmetic import read_arithmetic
 from nl2viz_widget.language.question.assemble import assemble
-from nl2viz_widget.language.question.compounds import read_compounds, read_contrasts, read_verbs
+from nl2viz_widget.language.question.compounds import (
+    join_comparatives,
+    read_compounds,
+    read_contrasts,
+    read_key_roles,
+    read_verbs,
+)
 from nl2viz_widget.language.question.conditions import read_conditions
 from nl2viz_widget.language.question.followup import follow
 from nl2viz_widget.language.question.grains import read_grains
@@ -22,6 +28,7 @@ from nl2viz_widget.language.question.shares import read_shares
 from nl2viz_widget.language.question.sheet import Question, Sheet
 from nl2viz_widget.language.question.sorting import read_sorting
 from nl2viz_widget.language.question.tidy import drop_filler, front_postpositions, take_styles
+from nl2viz_widget.language.question.units import read_units
 from nl2viz_widget.language.question.unknowns import excuse_unknowns
 from nl2viz_widget.language.question.windows import read_windows
 
@@ -32,8 +39,11 @@ PASSES = (
     read_numbers,
     read_periods,
     front_postpositions,
+    read_units,
+    join_comparatives,
     read_abouts,
     read_verbs,
+    read_key_roles,
     read_contrasts,
     read_compounds,
     read_windows,

@@ -276,9 +276,6 @@ def _only_quantity(sheet: Sheet) -> Any:
 
 def _says_too_much(sheet: Sheet, at: int) -> bool:
     """To have both is more than to have either, which is all that a list of values says."""
-    if sheet.is_word(at, "unit:money"):
-        # "In euros" asks for a conversion.
-        return sheet.is_word(at - 1, "link:in")
     if sheet.is_word(at, "distinct"):
         return sheet.is_word(at + 1, "link:from")
     after = sheet[at + 1]

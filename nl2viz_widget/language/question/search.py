@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from nl2viz_widget.language.question import weights
-from nl2viz_widget.language.question.mentions import Mention, table_of
+from nl2viz_widget.language.question.mentions import Entity, Mention, table_of
 from nl2viz_widget.language.question.parser import parse
 from nl2viz_widget.language.question.sheet import Question, Sheet
 
@@ -111,8 +111,12 @@ def _is_unsure(sheet: Sheet) -> bool:
     """In a database, some column is always a little like what was said."""
     if sheet.doubts or len(sheet.tables) < 2:
         return False
-    guessing = sheet.cost - sum(mention.cost for mention in sheet.mentions)
+    guessing = sheet.cost - sheet.joining - sum(mention.cost for mention in sheet.mentions)
     names = [m for m in sheet.mentions if table_of(m) and sheet.text(m).isascii()]
+    # A table that a verb names is only the way of a join: "assigned to".
+    names = [
+        m for m in names if not (isinstance(m, Entity) and sheet.message.is_participle(m.start))
+    ]
     looseness = sum(max(name.cost - weights.LOOSE, 0) for name in names)
     return guessing > weights.MOST_GUESSING or looseness > weights.MOST_LOOSENESS
 

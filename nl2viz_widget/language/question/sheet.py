@@ -15,7 +15,8 @@ from nl2viz_widget.query.reading import ColumnRef, Condition, Reading, Term
 
 Trouble = Literal[
     "unknown", "unplaced", "unsupported", "no value", "no time", "no measure", "not numeric",
-    "unrelated", "too much", "nothing", "no groups", "no change", "unsure",
+    "unrelated", "too much", "nothing", "no groups", "no change", "unsure", "no referent",
+    "conversion",
 ]  # fmt: skip
 
 _EDGE = Word(0, 0, senses={"stop": ("sentence",)})
@@ -80,6 +81,10 @@ class Sheet:
     # It is a whole question, or else it follows the chart, if there is one.
     stands_alone: bool = False
     follows: bool = False
+    # It is a new question about the rows of the chart.
+    refers: bool = False
+    # The part of the cost that is for joining tables.
+    joining: float = 0.0
     reading: Reading | None = None
 
     def __post_init__(self) -> None:
@@ -127,7 +132,8 @@ class Sheet:
 
     def roles(self, things: Sequence[Thing]) -> set[str]:
         """The roles that these things and the named tables have been given."""
-        return {*(t.role for t in things), *(e.role for e in self.entities)} - {""}
+        roles: set[str] = {*(t.role for t in things), *(e.role for e in self.entities)}
+        return roles - {""}
 
     def says_id(self, mention: Mention) -> bool:
         """The user asked for `customer_id` by that name, and not as "customers"."""

@@ -50,7 +50,7 @@ ODD_TYPE = 0.5
 LATER_TABLE = 1e-6
 
 # Across tables, a reading is not trusted past this much guessing, or this much looseness of links.
-MOST_GUESSING = 0.48
+MOST_GUESSING = 0.4
 MOST_LOOSENESS = 0.3
 
 # Readings closer than this tie.
