@@ -23,6 +23,7 @@ export class Frame {
     signal.addEventListener("abort", () => {
       observer.disconnect();
       this.clear();
+      this.root.remove(); // a host may hold on to its own element
     });
   }
 
