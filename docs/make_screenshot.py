@@ -15,7 +15,7 @@ def main():
     with Lab() as lab, lab.notebook(cells=1, width=1000, height=900, scale=1.5) as notebook:
         notebook.python(setup)
         widget = notebook.widget(questions[1])
-        notebook.say(widget, "title it Wind takes over in Iowa")
+        notebook.say(widget, "title it Renewables are catching up in Iowa")
         widget.locator(".nv-input").fill("only Renewables, as bars")
         notebook.page.wait_for_timeout(1500)
         notebook.cell(0).screenshot(path=DOCS / "tour.png")
