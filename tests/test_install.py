@@ -33,7 +33,7 @@ def test_a_git_address_and_a_wheel_install_without_node(tmp_path):
         (tools / name).symlink_to(shutil.which(name))
 
     def run(*command):
-        subprocess.run(command, check=True, env=os.environ | {"PATH": str(tools)})
+        subprocess.run(command, check=True, env=os.environ | {"PATH": str(tools), "PYTHONPATH": ""})
 
     run(python, "-m", "pip", "install", "--quiet", f"git+{CHECKOUT.as_uri()}")
     run(python, "-c", USE)

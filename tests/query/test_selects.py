@@ -118,7 +118,7 @@ def test_top_within_each_group():
 
 def test_top_of_the_first_dimension_keeps_all_its_series():
     best = orders.groupby("customer_id").amount.mean().nlargest(3).index
-    means = orders.groupby(["customer_id", "size"]).amount.mean()
+    means = orders.groupby(["customer_id", "size"], observed=True).amount.mean()
     asked = reading(["customer_id", "size"], [MEAN], order=largest(MEAN), limit=3)
     assert rows(asked) == plain(means.loc[best])
 
@@ -130,7 +130,7 @@ def test_namesakes_stay_apart():
 
 def test_an_average_of_counts():
     asked = reading(["size"], [agg("mean", COUNT)], hidden_dimensions=[col("customer_id")])
-    counts = orders.groupby(["size", "customer_id"], dropna=False).size()
+    counts = orders.groupby(["size", "customer_id"], dropna=False, observed=True).size()
     assert rows(asked) == plain(counts.groupby("size").mean())
 
 
