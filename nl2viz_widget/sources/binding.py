@@ -124,6 +124,18 @@ def subtract_as_instants(query: exp.Query, read: Sequence[Column]) -> None:
                 side.replace(fill(instant, x=side, zone=icu_zone(zone or "")))
 
 
+def take_years_of_plain_times(query: exp.Query, read: Sequence[Column]) -> None:
+    """DuckDB 2.0 finds no row for `year(t) = 2024` if `t` is stored in other than microseconds."""
+    times = {column.name.lower() for column in read if column.kind == "datetime"}
+    for column in list(query.find_all(exp.Column)) if times else ():
+        call = column.parent
+        if column.name.lower() in times and isinstance(call, exp.Func):
+            part = next(call.iter_expressions()).name.lower()
+            by_part = isinstance(call, exp.Extract | exp.Anonymous) and part in ("year", "years")
+            if by_part or isinstance(call, exp.Year):
+                column.replace(exp.cast(column, "TIMESTAMP"))
+
+
 def mix_durations_with_times(query: exp.Query, read: Sequence[Column]) -> None:
     """A duration is read as seconds, yet SQL may set it beside an interval or add it to a time."""
     kinds = {column.name.lower(): column.kind for column in read}

@@ -154,6 +154,7 @@ class SqlSource(Source):
                 binding.check_quoted_names(query, read)
             if self.dialect == "duckdb":
                 binding.subtract_as_instants(query, read)
+                binding.take_years_of_plain_times(query, read)
             binding.mix_durations_with_times(query, read)
             zone = next((column.zone for column in read if column.zone), None)
             binding.put_parameters(query, params, self.dialect, zone)

@@ -7,7 +7,9 @@ from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
+import duckdb
 import pandas as pd
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -205,6 +207,17 @@ def test_a_folder_joins_the_parts_of_a_table():
     assert result.frame().iloc[0].tolist() == [1241.75, "01234"]
     assert "sales_2024.csv, sales_2025.csv" in result.notes[0]
     assert read("data/sales_*.csv").count() == 3
+
+
+@pytest.mark.parametrize("unit", ["s", "ms", "us", "ns"])
+@pytest.mark.parametrize("year", ["year(day)", "EXTRACT(YEAR FROM day)", "date_part('year', day)"])
+def test_a_year_is_found_in_times_of_any_unit(unit, year):
+    rows = pa.table(CLEAN.astype({"day": f"datetime64[{unit}]"}))
+    rows.to_pandas().to_parquet("sales.parquet")
+    with duckdb.connect("shop.duckdb") as connection:
+        connection.register("rows", rows).execute("CREATE TABLE sales AS FROM rows")
+    for path in ("sales.parquet", "shop.duckdb"):
+        assert open_source(path).run(f"SELECT city FROM sales WHERE {year} = 2024").count() == 2
 
 
 def test_partitioned_parquet():
