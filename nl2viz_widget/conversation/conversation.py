@@ -98,9 +98,10 @@ class Conversation(Generic[S, V]):
         if plan.move:
             return await self._move(-1 if plan.move == "undo" else 1, turn)
         if not plan.calls and not request.plan:
-            if self.view is None:  # there is no chart for the answer to stand under
-                raise NeedsClarification(plan.text)
-            return plan.text
+            if self.view is not None:
+                return plan.text
+            if not self.history and self.start == self.subject.blank():
+                raise NeedsClarification(plan.text)  # there is no chart for it to stand under
         with turn.step("draw"):
             state, view, said = await work.blocking(self._draw, turn, plan)
         exchange = Exchange(
@@ -127,7 +128,10 @@ class Conversation(Generic[S, V]):
 
     async def _move(self, steps: int, turn: Turn[S]) -> str:
         if not (self.history and self.history.can_move(steps)):
-            return tr("Nothing to undo.") if steps < 0 else tr("Nothing to redo.")
+            text = tr("Nothing to undo.") if steps < 0 else tr("Nothing to redo.")
+            if self.view is None:
+                raise NL2VizError(text)
+            return text
         await self.show(self.history.moved(steps), turn.emit, save=True)
         return tr("Undone.") if steps < 0 else tr("Redone.")
 

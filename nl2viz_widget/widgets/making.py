@@ -65,9 +65,12 @@ def chart_widget(ask: Ask, data: Any, state: object = None) -> ChartWidget:
 
         start, ask = chart_state(state, ask.sql), replace(ask, sql=None)
     chart = Chart(reopen())
-    first = Request(ask.question, sql=ask.sql) if ask.sql else read_line(ask.question, chart.tools)
-    if state is not None and not ask.question:
+    if ask.sql is not None:
+        first = Request(ask.question, sql=ask.sql)
+    elif state is not None and not ask.question:
         first = Request(plan=Plan())
+    else:
+        first = read_line(ask.question, chart.tools)
     widget = _make(ChartWidget, Conversation(chart, start or chart.blank()), first, ask, cell)
     widget.reopen = reopen
     return widget

@@ -3,6 +3,7 @@ import json
 import time
 import weakref
 
+import networkx as nx
 import pytest
 
 import nl2viz_widget as nv
@@ -102,10 +103,15 @@ def test_changing_the_result_does_not_change_the_chart(w):
     assert as_dict(w)["Europe"] == 330
 
 
-@pytest.mark.parametrize("question", ["", "x" * 1_000_000, None, 5])
+@pytest.mark.parametrize("question", ["", "undo", "x" * 1_000_000, None, 5], ids=range(5))
 def test_what_is_no_question_is_refused(question):
     with pytest.raises(nv.NL2VizError):
         nv.chart(question, sales())
+
+
+def test_a_network_is_drawn_even_if_its_first_message_only_asks():
+    g = nv.network(nx.path_graph(3), "what can I say?")
+    assert len(g.render_data()["nodes"]) == 3
 
 
 def test_unknown_tools_and_arguments_are_named(w):
