@@ -36,7 +36,8 @@ _UNIT = re.compile(f"{_CURRENCY}|%")
 _CODE = re.compile(r"^(0\d.*|\d{19,}|\+\d{9,})$", re.MULTILINE)
 _CODE_NAME = re.compile(
     r"(?i:(^|[^a-z])(id|code|zip|zipcode|postcode|postal|phone|telephone|fax|isbn|ssn|sku)$"
-    r"|phone|邮编|电话|郵便番号|電話)|[a-z](Id|ID|Code)$"
+    r"|(^|[^a-z])(version|ver|release|revision|firmware|model)$"
+    r"|phone|邮编|电话|版本|型号|郵便番号|電話|バージョン|型番)|[a-z](Id|ID|Code|Version)$"
 )
 _NUMERIC_DAYS = [f"%d{mark}%m{mark}{year}" for year in ("%Y", "%y") for mark in "/-."]
 _OTHER_DAYS = [

@@ -351,3 +351,9 @@ def test_generated_frames_against_pandas(names, pairs, key_type, amount_type, in
     found = source.run(source.translate(query)).frame().dropna()
     assert dict(found.to_numpy(object)) == pytest.approx(expected.to_dict())
     pd.testing.assert_frame_equal(frame, before)
+
+
+@pytest.mark.parametrize("name", ["os_version", "appVersion", "release", "版本"])
+def test_versions_stay_text(name):
+    source = open_source(pd.DataFrame({name: ["22.1", "22.10"]}))
+    assert source.run("SELECT * FROM df").frame()[name].tolist() == ["22.1", "22.10"]
