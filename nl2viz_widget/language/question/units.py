@@ -3,7 +3,7 @@
 from nl2viz_widget.core.text import tr
 from nl2viz_widget.language.question.mentions import Thing
 from nl2viz_widget.language.question.sheet import Sheet
-from nl2viz_widget.language.question.spelling import has_trait, singular, split_name
+from nl2viz_widget.language.question.spelling import has_trait, singular, split_name, traits
 from nl2viz_widget.query.reading import ColumnRef
 from nl2viz_widget.query.walk import find
 
@@ -17,7 +17,7 @@ def read_units(sheet: Sheet) -> None:
             continue
         said = singular(sheet.text(word).casefold())
         stored = _stored_units(sheet)
-        if not any(_is_short_for(unit, said) for unit in stored):
+        if not any(_are_one(unit, said) for unit in stored):
             if stored or word.has("unit:money"):
                 sheet.doubt("conversion", word)
             else:
@@ -35,5 +35,5 @@ def _stored_units(sheet: Sheet) -> list[str]:
     return [w for c in columns for w in split_name(c.column)[1:] if has_trait(w, "unit")]
 
 
-def _is_short_for(unit: str, said: str) -> bool:
-    return unit == said or (said.startswith(unit) and not has_trait(said, "unit"))
+def _are_one(unit: str, said: str) -> bool:
+    return unit == said or any(trait.startswith("=") for trait in traits(unit) & traits(said))

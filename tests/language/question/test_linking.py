@@ -64,3 +64,10 @@ def test_only_the_stored_unit_is_given():
 def test_a_frame_named_like_its_measure_sums_it():
     sales = pd.DataFrame({"Region": ["a", "a", "b"], "Sales": [1, 2, 4]})
     assert answer("sales by region", {"sales": sales})[0] == [["a", 3], ["b", 4]]
+
+
+def test_a_unit_is_known_by_any_of_its_spellings():
+    runs = pd.DataFrame({"team": ["a", "a"], "length_m": [1.5, 2.5], "load_lb": [2.5, 3.5]})
+    assert answer("average load by team in pounds", runs) == ([["a", 3]], [])
+    with pytest.raises(nv.NeedsClarification, match="cannot convert values to miles"):
+        answer("average length by team in miles", runs)
