@@ -14,12 +14,13 @@ from IPython.display import display
 from nl2viz_widget.conversation.script import CellStart, split_cell
 from nl2viz_widget.core.errors import NeedsClarification
 from nl2viz_widget.core.settings import settings
+from nl2viz_widget.networks.reading.recognize import is_networkx
 from nl2viz_widget.sources.opening import is_database, is_frame
 from nl2viz_widget.widgets.base import ChatWidget
 from nl2viz_widget.widgets.chart import ChartWidget
 from nl2viz_widget.widgets.magic_line import MagicLine, Named, parse_line
 from nl2viz_widget.widgets.making import Ask, chart_widget, network_widget
-from nl2viz_widget.widgets.notebook import is_graph, notebook_graph
+from nl2viz_widget.widgets.notebook import notebook_graph
 
 # A cell that takes longer shows its widget early, with the turn's progress in it.
 PATIENCE_SECONDS = 0.4
@@ -118,7 +119,7 @@ def _is_source(value: Any) -> bool:
     if isinstance(value, list | dict):
         first = next(iter(value.values() if isinstance(value, dict) else value), None)
         return isinstance(first, dict) or is_frame(first)
-    is_data = is_frame(value) or is_database(value) or is_graph(value)
+    is_data = is_frame(value) or is_database(value) or is_networkx(value)
     return is_data or isinstance(value, os.PathLike | ChartWidget)
 
 

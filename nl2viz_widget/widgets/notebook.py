@@ -2,13 +2,13 @@
 
 import os
 import re
-import sys
 from typing import Any
 
 import numpy as np
 
 from nl2viz_widget.core.errors import SourceError
 from nl2viz_widget.core.text import listing, tr
+from nl2viz_widget.networks.reading.recognize import is_networkx
 from nl2viz_widget.sources.opening import is_database, is_frame
 from nl2viz_widget.widgets import cells
 
@@ -40,12 +40,8 @@ def notebook_data() -> dict[str, Any]:
 
 def notebook_graph() -> Any:
     """The graph that was used last, or else the tables in which to find edges."""
-    graphs = {name: value for name, value in variables().items() if is_graph(value)}
+    graphs = {name: value for name, value in variables().items() if is_networkx(value)}
     return graphs[_by_last_use(list(graphs))[0]] if graphs else notebook_data()
-
-
-def is_graph(value: object) -> bool:
-    return "networkx" in sys.modules and isinstance(value, sys.modules["networkx"].Graph)
 
 
 def _by_last_use(names: list[str]) -> list[str]:

@@ -136,10 +136,6 @@ class Notebook:
         self.page.reload()
         self.wait_for_kernel()
 
-    def restart_kernel(self):
-        self.page.evaluate(f"() => {PANEL}.sessionContext.restartKernel()")
-        self.wait_for_kernel()
-
 
 class Lab(contextlib.ExitStack):
     """A private server on loopback, whose folder is `root`. `app` is jupyterlab or notebook."""

@@ -1,7 +1,6 @@
 """The one way in: any input, with optional node attributes and positions."""
 
 import os
-import sys
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +13,8 @@ from nl2viz_widget.networks.reading import files
 from nl2viz_widget.networks.reading.attributes import from_records, given_positions
 from nl2viz_widget.networks.reading.delimited import NotedTable
 from nl2viz_widget.networks.reading.objects import from_networkx
+from nl2viz_widget.networks.reading.recognize import is_networkx
 from nl2viz_widget.networks.reading.tables import from_tables, with_nodes
-
-
-def is_networkx(data: object) -> bool:
-    return isinstance(data, getattr(sys.modules.get("networkx"), "Graph", ()))
 
 
 def is_graph(data: object) -> bool:
