@@ -16,8 +16,8 @@ from nl2viz_widget.core.events import Done, Error, Event, Stage, Update
 from nl2viz_widget.core.subject import S, Subject, V
 from nl2viz_widget.core.text import speaking, tr
 from nl2viz_widget.core.turn import Exchange, Plan, Turn
-from nl2viz_widget.language.vocabulary import language_of, table
 from nl2viz_widget.sources.errors import AmbiguousDates
+from nl2viz_widget.text.vocabulary import language_of, table
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,8 @@ from nl2viz_widget.core.turn import Plan, Turn
 from nl2viz_widget.core.work import blocking
 from nl2viz_widget.language import charts, style
 from nl2viz_widget.language.moves import read_move
-from nl2viz_widget.language.tokens import tokenize, words
 from nl2viz_widget.query.query import Query
+from nl2viz_widget.text.tokens import tokenize, words
 
 LONGEST_MESSAGE = 10_000
 

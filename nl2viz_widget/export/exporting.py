@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from nl2viz_widget.core.errors import NL2VizError
 from nl2viz_widget.core.subject import View
 from nl2viz_widget.core.text import speaking, tr
-from nl2viz_widget.language.vocabulary import table
+from nl2viz_widget.text.vocabulary import table
 
 
 def language_of_view(view: View) -> str:

@@ -2,8 +2,8 @@
 
 from typing import Literal
 
-from nl2viz_widget.language.tokens import tokenize
-from nl2viz_widget.language.vocabulary import lexicon
+from nl2viz_widget.text.tokens import tokenize
+from nl2viz_widget.text.vocabulary import lexicon
 
 
 def read_move(message: str) -> Literal["undo", "redo"] | None:

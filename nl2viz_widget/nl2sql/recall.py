@@ -4,7 +4,6 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from nl2viz_widget.core import work
 from nl2viz_widget.core.turn import Step
-from nl2viz_widget.language.tokens import tokenize
 from nl2viz_widget.llm.sharing import Shared
 from nl2viz_widget.llm.sharing.secrets import Phrases
 from nl2viz_widget.nl2sql import rank
@@ -15,6 +14,7 @@ from nl2viz_widget.nl2sql.search import FILLER, terms
 from nl2viz_widget.nl2sql.vectors import similarities
 from nl2viz_widget.sources.catalog import StoredValue, Table
 from nl2viz_widget.sources.source import Source
+from nl2viz_widget.text.tokens import tokenize
 
 # Characters of schema in a prompt, at about four a token.
 ROOM = 16_000

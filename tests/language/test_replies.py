@@ -8,7 +8,7 @@ from string import Formatter
 import pytest
 
 import nl2viz_widget
-from nl2viz_widget.language.vocabulary import languages, table
+from nl2viz_widget.text.vocabulary import languages, table
 
 TRANSLATED = [language for language in languages() if language != "en"]
 

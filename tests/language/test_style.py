@@ -12,11 +12,11 @@ from nl2viz_widget.core.choices import call
 from nl2viz_widget.core.errors import NL2VizError
 from nl2viz_widget.core.turn import Turn
 from nl2viz_widget.language.style import find_styles, restyle
-from nl2viz_widget.language.tokens import tokenize
-from nl2viz_widget.language.vocabulary import lexicon
 from nl2viz_widget.query.build import build_query
 from nl2viz_widget.query.reading import Aggregate, ColumnRef, Reading
 from nl2viz_widget.sources.opening import open_source
+from nl2viz_widget.text.tokens import tokenize
+from nl2viz_widget.text.vocabulary import lexicon
 
 CASES = tomllib.loads(Path(__file__).with_name("styles.toml").read_text(encoding="utf-8"))
 SALES = pd.DataFrame(

@@ -16,10 +16,10 @@ from nl2viz_widget.language.network.mentions import (
     phrases,
     unknown_runs,
 )
-from nl2viz_widget.language.question.spelling import find, singular, split_name
-from nl2viz_widget.language.tokens import Token, tokenize
 from nl2viz_widget.networks.reading.queries import Condition, EdgeQuery, Ends, candidate_ends
 from nl2viz_widget.sources.source import Source
+from nl2viz_widget.text.spelling import find, singular, split_name
+from nl2viz_widget.text.tokens import Token, tokenize
 
 # With one of these kinds, the question has turned from the edges to their look.
 _STYLING = ("verb", "topic", "channel", "change", "metric", "role", "layout", "color", "amount")

@@ -20,13 +20,13 @@ from nl2viz_widget.language.network.mentions import (
     unknown_runs,
 )
 from nl2viz_widget.language.network.sentences import read_sentences
-from nl2viz_widget.language.tokens import Token, tokenize
 from nl2viz_widget.networks import summary
 from nl2viz_widget.networks.measures import Measures
 from nl2viz_widget.networks.metrics.catalog import METRICS, title
 from nl2viz_widget.networks.network import Network
 from nl2viz_widget.networks.picks import picked, visible
 from nl2viz_widget.networks.state import NetworkState
+from nl2viz_widget.text.tokens import Token, tokenize
 
 MOST_TOKENS = 300
 

@@ -13,10 +13,10 @@ from nl2viz_widget.language.network.mentions import (
     Mention,
     phrases,
 )
-from nl2viz_widget.language.question.spelling import find, near_spellings, singular, split_name
-from nl2viz_widget.language.tokens import Token, fold
 from nl2viz_widget.networks.measures import Measures
 from nl2viz_widget.networks.names import plain
+from nl2viz_widget.text.spelling import find, near_spellings, singular, split_name
+from nl2viz_widget.text.tokens import Token, fold
 
 MOST_CATEGORIES = 5000
 _LONGEST_NAME = 16

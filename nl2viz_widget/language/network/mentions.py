@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
-from nl2viz_widget.language.question.spelling import singular
-from nl2viz_widget.language.tokens import Token
-from nl2viz_widget.language.vocabulary import lexicon
 from nl2viz_widget.networks.colors import color_names
+from nl2viz_widget.text.spelling import singular
+from nl2viz_widget.text.tokens import Token
+from nl2viz_widget.text.vocabulary import lexicon
 
 # Of two mentions of the same words, the one with the higher rank is meant.
 GUESSED, DATA, BORROWED, INFLECTED, SPELLED, COLUMN, CERTAIN = range(7)

@@ -9,13 +9,13 @@ from nl2viz_widget.core.errors import SourceError
 from nl2viz_widget.core.text import speaking, tr
 from nl2viz_widget.core.work import interruptibly
 from nl2viz_widget.language.network.edges import asks_for_edges, read_edges, without_opening
-from nl2viz_widget.language.vocabulary import language_of, table
 from nl2viz_widget.networks.graph import Graph
 from nl2viz_widget.networks.network import Network
 from nl2viz_widget.networks.reading import opening, queries
 from nl2viz_widget.networks.reading.tables import named_ends
 from nl2viz_widget.sources.errors import as_source_errors
 from nl2viz_widget.sources.opening import is_database, open_source
+from nl2viz_widget.text.vocabulary import language_of, table
 
 
 def open_network(

@@ -9,7 +9,6 @@ from nl2viz_widget.language.question.mentions import Thing
 from nl2viz_widget.language.question.shape import GROUPINGS, Shape
 from nl2viz_widget.language.question.shaping import shape_of
 from nl2viz_widget.language.question.sheet import Sheet, Sorting
-from nl2viz_widget.language.question.spelling import traits
 from nl2viz_widget.language.question.windows import windowed
 from nl2viz_widget.query.reading import (
     Aggregate,
@@ -26,6 +25,7 @@ from nl2viz_widget.query.reading import (
     Window,
 )
 from nl2viz_widget.query.walk import find, is_aggregated, is_per_row, tables_of
+from nl2viz_widget.text.spelling import traits
 
 _MOST_DIMENSIONS = 3
 _MOST_COLUMNS_AS_THEY_STAND = 3

@@ -8,7 +8,6 @@ from nl2viz_widget.language.question.mentions import Number, Period, Value
 from nl2viz_widget.language.question.numbers import anchored
 from nl2viz_widget.language.question.schema import Schema
 from nl2viz_widget.language.question.sheet import Sheet
-from nl2viz_widget.language.question.spelling import phrases, split_name
 from nl2viz_widget.query.kinds import is_fraction
 from nl2viz_widget.query.reading import (
     AllOf,
@@ -22,6 +21,7 @@ from nl2viz_widget.query.reading import (
     OneOf,
     Term,
 )
+from nl2viz_widget.text.spelling import phrases, split_name
 
 
 def compare(left: Term, operator: Any, right: Any) -> Compare:

@@ -14,9 +14,9 @@ from nl2viz_widget.language.question.shape import (
     Shape,
 )
 from nl2viz_widget.language.question.sheet import Sheet
-from nl2viz_widget.language.question.spelling import split_name
 from nl2viz_widget.query.reading import Aggregate, ColumnRef
 from nl2viz_widget.query.walk import find, is_aggregated, is_per_row, tables_of
+from nl2viz_widget.text.spelling import split_name
 
 MOST_CORRELATED = 30
 

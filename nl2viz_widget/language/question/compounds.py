@@ -17,8 +17,8 @@ from nl2viz_widget.language.question.mentions import (
 from nl2viz_widget.language.question.message import senses_of
 from nl2viz_widget.language.question.numbers import is_year
 from nl2viz_widget.language.question.sheet import Sheet
-from nl2viz_widget.language.question.spelling import split_name, traits
 from nl2viz_widget.query.reading import ColumnRef
+from nl2viz_widget.text.spelling import split_name, traits
 
 
 def read_verbs(sheet: Sheet) -> None:

@@ -9,9 +9,9 @@ from nl2viz_widget.language.question import weights
 from nl2viz_widget.language.question.mentions import Mention, Number, Period, Thing, Word
 from nl2viz_widget.language.question.schema import Schema
 from nl2viz_widget.language.question.sheet import Sheet
-from nl2viz_widget.language.question.spelling import split_name
 from nl2viz_widget.query.reading import Bucket, ColumnRef, Grain, Term
 from nl2viz_widget.query.walk import find
+from nl2viz_widget.text.spelling import split_name
 
 # The coarsest grain that still gives a line a dozen points or more.
 _GRAIN_OF_SPAN: tuple[tuple[int, Grain], ...] = ((3, "hour"), (180, "day"), (3660, "month"))

@@ -21,9 +21,9 @@ from nl2viz_widget.language.question.mentions import (
 )
 from nl2viz_widget.language.question.message import Message, senses_of
 from nl2viz_widget.language.question.schema import Schema
-from nl2viz_widget.language.question.spelling import split_name, traits
 from nl2viz_widget.language.question.taught import taught
 from nl2viz_widget.language.question.values import near_values, stored_values
+from nl2viz_widget.text.spelling import split_name, traits
 
 # Each table searched for values costs a sample, which on a server is a query.
 MOST_TABLES_SEARCHED = 12

@@ -9,9 +9,9 @@ from nl2viz_widget.language.question.mentions import (
 )
 from nl2viz_widget.language.question.schema import Schema
 from nl2viz_widget.language.question.sheet import Sheet
-from nl2viz_widget.language.question.spelling import split_name
 from nl2viz_widget.query.reading import Aggregate, Arithmetic, ColumnRef, Term
 from nl2viz_widget.query.walk import is_per_row
+from nl2viz_widget.text.spelling import split_name
 
 COUNT = Aggregate(function="count")
 

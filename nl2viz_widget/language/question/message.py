@@ -4,9 +4,9 @@ from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
 
-from nl2viz_widget.language.question.spelling import find, near_spellings, root, rules, singular
-from nl2viz_widget.language.tokens import tokenize, words
-from nl2viz_widget.language.vocabulary import lexicon
+from nl2viz_widget.text.spelling import find, near_spellings, root, rules, singular
+from nl2viz_widget.text.tokens import tokenize, words
+from nl2viz_widget.text.vocabulary import lexicon
 
 Senses = dict[str, tuple[str, ...]]
 

@@ -9,7 +9,9 @@ from typing import NamedTuple
 from nl2viz_widget.language.question import weights
 from nl2viz_widget.language.question.mentions import Entity, Mention, Thing
 from nl2viz_widget.language.question.message import Message
-from nl2viz_widget.language.question.spelling import (
+from nl2viz_widget.query.reading import ColumnRef
+from nl2viz_widget.sources.catalog import Table
+from nl2viz_widget.text.spelling import (
     Words,
     find,
     has_trait,
@@ -19,8 +21,6 @@ from nl2viz_widget.language.question.spelling import (
     singular,
     split_name,
 )
-from nl2viz_widget.query.reading import ColumnRef
-from nl2viz_widget.sources.catalog import Table
 
 # In a wide catalog one word may be part of hundreds of names. The closest are enough.
 MOST_LINKS_OF_A_SPAN = 24

@@ -17,9 +17,9 @@ from nl2viz_widget.language.question.mentions import (
 from nl2viz_widget.language.question.schema import FEW_VALUES
 from nl2viz_widget.language.question.shape import MOST_BARS
 from nl2viz_widget.language.question.sheet import Sheet
-from nl2viz_widget.language.question.spelling import traits
 from nl2viz_widget.query.reading import Aggregate, ColumnRef
 from nl2viz_widget.query.walk import is_per_row
+from nl2viz_widget.text.spelling import traits
 
 _STRENGTH = ("", "weak", "group", "each", "series", "facet", "size")
 # Unused, these words would change the answer.

@@ -10,13 +10,13 @@ from nl2viz_widget.core.errors import NeedsClarification
 from nl2viz_widget.language.question.mentions import Thing
 from nl2viz_widget.language.question.message import Message
 from nl2viz_widget.language.question.names import NameIndex, name_index
-from nl2viz_widget.language.question.spelling import has_trait, split_name, traits
 from nl2viz_widget.query.joins import Paths, Step
 from nl2viz_widget.query.kinds import kind_of
 from nl2viz_widget.query.reading import Arithmetic, Bucket, ColumnRef, Constant, Reading, Term
 from nl2viz_widget.query.walk import find, is_per_row
 from nl2viz_widget.sources.catalog import Column, ForeignKey, Profile
 from nl2viz_widget.sources.source import Source
+from nl2viz_widget.text.spelling import has_trait, split_name, traits
 
 # Whole numbers with no more values than this can be the bars of a chart.
 FEW_VALUES = 12

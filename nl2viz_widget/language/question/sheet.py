@@ -10,8 +10,8 @@ from nl2viz_widget.language.question import weights
 from nl2viz_widget.language.question.mentions import Entity, Mention, Thing, Word, table_of
 from nl2viz_widget.language.question.message import Message
 from nl2viz_widget.language.question.schema import Schema
-from nl2viz_widget.language.question.spelling import traits
 from nl2viz_widget.query.reading import ColumnRef, Condition, Reading, Term
+from nl2viz_widget.text.spelling import traits
 
 Trouble = Literal[
     "unknown", "unplaced", "unsupported", "no value", "no time", "no measure", "not numeric",

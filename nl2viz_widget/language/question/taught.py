@@ -11,7 +11,6 @@ from nl2viz_widget.language.question import weights
 from nl2viz_widget.language.question.mentions import Filter, Mention, Thing
 from nl2viz_widget.language.question.message import Message
 from nl2viz_widget.language.question.schema import Schema
-from nl2viz_widget.language.question.spelling import split_name
 from nl2viz_widget.query.reading import (
     Aggregate,
     AllOf,
@@ -25,6 +24,7 @@ from nl2viz_widget.query.reading import (
     Not,
     OneOf,
 )
+from nl2viz_widget.text.spelling import split_name
 
 _OPERATORS: dict[type, Any] = {exp.Add: "+", exp.Sub: "-", exp.Mul: "*", exp.Div: "/"}
 _COMPARISONS: dict[type, Any] = {

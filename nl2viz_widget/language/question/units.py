@@ -3,9 +3,9 @@
 from nl2viz_widget.core.text import tr
 from nl2viz_widget.language.question.mentions import Thing
 from nl2viz_widget.language.question.sheet import Sheet
-from nl2viz_widget.language.question.spelling import has_trait, singular, split_name, traits
 from nl2viz_widget.query.reading import ColumnRef
 from nl2viz_widget.query.walk import find
+from nl2viz_widget.text.spelling import has_trait, singular, split_name, traits
 
 
 def read_units(sheet: Sheet) -> None:

@@ -8,7 +8,7 @@ from nl2viz_widget.core.text import tr
 from nl2viz_widget.language.question import weights
 from nl2viz_widget.language.question.mentions import Entity, Thing, Unknown, Value, Word
 from nl2viz_widget.language.question.sheet import Sheet
-from nl2viz_widget.language.question.spelling import traits
+from nl2viz_widget.text.spelling import traits
 
 
 def excuse_unknowns(sheet: Sheet) -> None:

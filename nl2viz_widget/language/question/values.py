@@ -10,9 +10,9 @@ from nl2viz_widget.language.question import weights
 from nl2viz_widget.language.question.mentions import Value
 from nl2viz_widget.language.question.message import Message
 from nl2viz_widget.language.question.schema import Schema
-from nl2viz_widget.language.question.spelling import find, root, rules, split_name
-from nl2viz_widget.language.vocabulary import lexicon
 from nl2viz_widget.query.reading import ColumnRef
+from nl2viz_widget.text.spelling import find, root, rules, split_name
+from nl2viz_widget.text.vocabulary import lexicon
 
 LONGEST_WORDS = 8
 LONGEST_CHARACTERS = 16

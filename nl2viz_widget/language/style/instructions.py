@@ -10,7 +10,7 @@ from nl2viz_widget.language.style.naming import with_drawn_names, with_unseen_na
 from nl2viz_widget.language.style.pieces import Piece, cut
 from nl2viz_widget.language.style.rules import RULES
 from nl2viz_widget.language.style.scene import Scene
-from nl2viz_widget.language.tokens import Token
+from nl2viz_widget.text.tokens import Token
 
 # Far above any real message; it bounds the work that a pasted book can cause.
 MOST_TOKENS = 400

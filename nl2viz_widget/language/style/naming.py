@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
 from nl2viz_widget.language.style.pieces import Piece, is_glue, joined
-from nl2viz_widget.language.tokens import words
+from nl2viz_widget.text.tokens import words
 
 LONGEST_NAME = 12
 

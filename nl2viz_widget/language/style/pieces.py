@@ -10,8 +10,8 @@ import webcolors
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from nl2viz_widget.language.tokens import Token
-from nl2viz_widget.language.vocabulary import lexicon
+from nl2viz_widget.text.tokens import Token
+from nl2viz_widget.text.vocabulary import lexicon
 
 # Shorter words are too often one slip away from another real word.
 SHORTEST_MISSPELT = 6

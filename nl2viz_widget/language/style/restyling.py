@@ -8,7 +8,7 @@ from nl2viz_widget.language.style.instructions import Instruction, in_order, rea
 from nl2viz_widget.language.style.pieces import is_glue
 from nl2viz_widget.language.style.scene import Scene
 from nl2viz_widget.language.style.spans import is_about_data, is_plain
-from nl2viz_widget.language.tokens import Token, tokenize
+from nl2viz_widget.text.tokens import Token, tokenize
 
 
 def restyle(turn: Turn[ChartState], chart: Chart) -> Plan | None:

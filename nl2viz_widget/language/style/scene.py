@@ -7,8 +7,8 @@ from nl2viz_widget.charts.chart import Chart
 from nl2viz_widget.charts.spec import ChartSpec
 from nl2viz_widget.charts.state import ChartState
 from nl2viz_widget.core.errors import NL2VizError
-from nl2viz_widget.language.tokens import words
 from nl2viz_widget.query.query import Field
+from nl2viz_widget.text.tokens import words
 
 
 @dataclass

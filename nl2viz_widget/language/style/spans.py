@@ -10,7 +10,7 @@ from nl2viz_widget.language.style.clauses import Clause
 from nl2viz_widget.language.style.instructions import Instruction, read
 from nl2viz_widget.language.style.pieces import Piece, is_glue
 from nl2viz_widget.language.style.scene import Scene
-from nl2viz_widget.language.tokens import Token
+from nl2viz_widget.text.tokens import Token
 
 _TELLING = (
     "kind", "setting", "stack", "orientation", "panels", "smooth", "grid", "scale", "dates",

@@ -10,9 +10,9 @@ import nl2viz_widget as nv
 from nl2viz_widget.core.turn import Turn
 from nl2viz_widget.language.network import interpret
 from nl2viz_widget.language.network.mentions import phrases
-from nl2viz_widget.language.vocabulary import lexicon
 from nl2viz_widget.networks.network import Network
 from nl2viz_widget.networks.reading.opening import open_graph
+from nl2viz_widget.text.vocabulary import lexicon
 
 LINES = Path(__file__).with_name("instructions.txt").read_text(encoding="utf-8").splitlines()
 CASES = [line.split(" => ") for line in LINES if " => " in line]

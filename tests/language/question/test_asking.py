@@ -12,8 +12,8 @@ from nl2viz_widget.charts.chart import Chart
 from nl2viz_widget.charts.selection import Selection
 from nl2viz_widget.core.turn import Turn
 from nl2viz_widget.language.charts import interpret, is_follow_up
-from nl2viz_widget.language.vocabulary import lexicon
 from nl2viz_widget.sources.opening import open_source
+from nl2viz_widget.text.vocabulary import lexicon
 
 SHOP = pd.DataFrame(
     {

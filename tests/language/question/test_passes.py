@@ -11,7 +11,6 @@ from nl2viz_widget.language.question.message import Message
 from nl2viz_widget.language.question.schema import Schema
 from nl2viz_widget.language.question.search import Search
 from nl2viz_widget.language.question.sheet import Question
-from nl2viz_widget.language.question.spelling import root, singular, split_name
 from nl2viz_widget.query.reading import (
     Aggregate,
     Ago,
@@ -27,6 +26,7 @@ from nl2viz_widget.query.reading import (
     Window,
 )
 from nl2viz_widget.sources.opening import open_source
+from nl2viz_widget.text.spelling import root, singular, split_name
 
 NOW = dt.datetime(2025, 6, 15)
 

@@ -9,6 +9,7 @@ TokenKind = Literal["quoted", "date", "number", "character", "word", "mark"]
 # Chinese and Japanese have no spaces, so each character is a token and phrases span several.
 _CJK = "\u3005\u3040-\u30fa\u30fc-\u30ff\u3400-\u9fff\uf900-\ufaff"
 _LETTER = rf"[^\W_{_CJK}]"
+_UNSPACED = re.compile(f"[{_CJK}]")
 _TOKEN = re.compile(
     rf"""(?P<quoted>"[^"\n]*"|“[^”\n]*”|「[^」\n]*」|『[^』\n]*』|`[^`\n]*`
         |(?<!{_LETTER})['‘][^'’\n]*['’](?!{_LETTER}))
@@ -47,3 +48,8 @@ def words(text: str) -> tuple[str, ...]:
     if text.isascii() and text.replace(" ", "").isalpha():
         return tuple(text.lower().split())
     return tuple(token.text for token in tokenize(text))
+
+
+def is_unspaced(character: str) -> bool:
+    """Whether it belongs to a script that puts no spaces between words."""
+    return bool(_UNSPACED.fullmatch(character))

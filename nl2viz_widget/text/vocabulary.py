@@ -14,9 +14,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from nl2viz_widget.language.tokens import Token, words
+from nl2viz_widget.text.tokens import Token, words
 
-FOLDER = Path(__file__).parent / "lexicon"
+FOLDER = Path(__file__).parents[1] / "language" / "lexicon"
 
 
 class Entry(NamedTuple):

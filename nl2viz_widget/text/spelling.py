@@ -8,8 +8,8 @@ from typing import Any
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from nl2viz_widget.language.tokens import tokenize
-from nl2viz_widget.language.vocabulary import languages, lexicon, table
+from nl2viz_widget.text.tokens import tokenize
+from nl2viz_widget.text.vocabulary import languages, lexicon, table
 
 _CAMEL_CASE = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _QUOTES = re.compile(r"[\"'`“”‘’「」『』]")
@@ -44,8 +44,11 @@ def root(word: str) -> str:
 @lru_cache(maxsize=50_000)
 def split_name(name: str) -> Words:
     """The singular words of a name in snake_case, camelCase or any script."""
-    spaced = _CAMEL_CASE.sub(" ", _QUOTES.sub(" ", name))
-    return tuple(singular(token.text) for token in tokenize(spaced) if token.kind != "mark")
+    return tuple(singular(token.text) for token in tokenize(spaced(name)) if token.kind != "mark")
+
+
+def spaced(name: str) -> str:
+    return _CAMEL_CASE.sub(" ", _QUOTES.sub(" ", name))
 
 
 @cache

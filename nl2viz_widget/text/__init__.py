@@ -1,0 +1,1 @@
+"""Words: tokens, spellings, the lexicon and word vectors, for questions and names alike."""
