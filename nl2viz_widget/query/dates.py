@@ -1,10 +1,14 @@
 """Time in SQL: buckets, their names, and moments before now."""
 
+import datetime as dt
+from collections.abc import Collection
+
 from sqlglot import exp
 
 from nl2viz_widget.core.text import tr
 from nl2viz_widget.query.reading import Ago, Grain
 
+PERIODS = ("year", "quarter", "month", "week", "day", "hour")
 _PARTS = {
     "year": "YEAR",
     "quarter_of_year": "QUARTER",
@@ -24,6 +28,20 @@ def bucket(moment: exp.Expr, grain: Grain) -> exp.Expr:
 
 def is_numbered(grain: Grain) -> bool:
     return grain in _PARTS
+
+
+def spacing(times: Collection[dt.date]) -> Grain | None:
+    """The longest period that these dates could each stand for; None if any has a time of day."""
+    if any(isinstance(time, dt.datetime) and time.time() != dt.time() for time in times):
+        return None
+    days = {dt.date(time.year, time.month, time.day) for time in times} - {dt.date.max}
+    starts = all(day.day == 1 for day in days)
+    if len(days) > 1 and (starts or all((day + dt.timedelta(1)).day == 1 for day in days)):
+        months = {day.month for day in days}
+        if len(months) == 1:
+            return "year"
+        return "quarter" if len(days) > 2 and len({m % 3 for m in months}) == 1 else "month"
+    return "week" if len(days) > 3 and len({day.weekday() for day in days}) == 1 else "day"
 
 
 def calendar_names(grain: Grain | None) -> list[str]:

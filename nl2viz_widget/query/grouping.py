@@ -7,7 +7,7 @@ from dataclasses import replace
 from sqlglot import exp
 
 from nl2viz_widget.query.conditions import all_hold
-from nl2viz_widget.query.joins import Step
+from nl2viz_widget.query.joins import Paths, Step
 from nl2viz_widget.query.reading import Aggregate, Condition, Term
 from nl2viz_widget.query.rows import rows_of
 from nl2viz_widget.query.scope import Context, Scope, column, identifier, named, reading_from
@@ -25,10 +25,10 @@ _FUNCTIONS = {
 _UNMOVED_BY_REPEATS = ("min", "max", "count_distinct")
 
 
-def home_of(aggregate: Aggregate, default: str, context: Context) -> str:
+def home_of(aggregate: Aggregate, default: str, paths: Paths) -> str:
     """The table that has one row for each value that is aggregated."""
     tables = tables_of(aggregate.of) if aggregate.of else []
-    return aggregate.rows_of or (context.paths.finest(tables) if tables else default)
+    return aggregate.rows_of or (paths.finest(tables) if tables else default)
 
 
 def group(
@@ -42,12 +42,12 @@ def group(
     """One row for each value of the keys. `every_row_of` a table adds its groups that are empty."""
     homes = defaultdict(list)
     for aggregate in aggregates:
-        homes[home_of(aggregate, table, context)].append(aggregate)
+        homes[home_of(aggregate, table, context.paths)].append(aggregate)
     parts = [_group_one(context, home, keys, its, filters) for home, its in homes.items()]
     if every_row_of and every_row_of not in homes:
         own = [test for test in filters if not homes.keys() & tables_of(test)]
         parts.append(rows_of(context, every_row_of, keys, own)[0])
-    return parts[0] if len(parts) == 1 else _side_by_side(parts, keys, aggregates)
+    return parts[0] if len(parts) == 1 else side_by_side(parts, keys, aggregates)
 
 
 def regroup(scope: Scope, keys: Sequence[Term], aggregates: Sequence[Aggregate]) -> Scope:
@@ -118,7 +118,7 @@ def _apply(aggregate: Aggregate, value: exp.Expr | None) -> exp.Expr:
     return _FUNCTIONS[aggregate.function](this=value)
 
 
-def _side_by_side(
+def side_by_side(
     parts: Sequence[Scope], keys: Sequence[Term], aggregates: Sequence[Aggregate]
 ) -> Scope:
     """Stack the parts and fold them by key: a full join that every engine has, nulls included."""

@@ -7,12 +7,14 @@ from typing import Literal
 from sqlglot import exp
 
 from nl2viz_widget.query import dates
+from nl2viz_widget.query.calendar import period_of, with_empty_periods
 from nl2viz_widget.query.conditions import ORDERINGS, all_hold
 from nl2viz_widget.query.grouping import group, home_of, regroup
 from nl2viz_widget.query.joins import Paths
 from nl2viz_widget.query.kinds import is_temporal
 from nl2viz_widget.query.names import Names
 from nl2viz_widget.query.normalize import normalize
+from nl2viz_widget.query.overlap import with_whole
 from nl2viz_widget.query.reading import (
     Aggregate,
     Bucket,
@@ -29,6 +31,7 @@ from nl2viz_widget.query.rows import rows_of
 from nl2viz_widget.query.scope import Context, Scope, column, named
 from nl2viz_widget.query.walk import find, is_aggregated, is_per_row, tables_of
 from nl2viz_widget.query.windows import over, sort_keys, window_sql
+from nl2viz_widget.sources.source import Source
 
 # How an aggregate of small groups becomes that of the larger group, where it can.
 _FOLDS: dict[str, Literal["sum", "min", "max"]] = {
@@ -99,7 +102,7 @@ def _sortable(key: Order, keys: Sequence[Term], reading: Reading, context: Conte
     """Groups that are sorted by a column outside them go by its first value in that order."""
     if key.by in keys or not is_per_row(key.by):
         return key
-    home = home_of(_innermost(reading)[0], reading.table, context)
+    home = home_of(_innermost(reading)[0], reading.table, context.paths)
     extreme = Aggregate(function="max" if key.descending else "min", of=key.by, rows_of=home)
     return key.but(by=extreme)
 
@@ -118,7 +121,10 @@ def _groups(
     aggregates, inner = find(Aggregate, reading), _innermost(reading)
     described = tables_of(*keys)
     everyone = context.paths.finest(described) if described and _admits_zero(reading) else None
+    period = _counted_period(reading, keys, context.source, folded=inner != aggregates)
     scope = group(context, reading.table, keys, inner, filters, everyone)
+    if period:
+        scope = with_empty_periods(scope, period, keys, inner, filters)
     if inner == aggregates:
         return scope
     # "The average number of orders per customer": the hidden dimensions are folded away.
@@ -128,6 +134,26 @@ def _groups(
     plain = {a: Aggregate(function=_FOLDS[a.function], of=a) for a in single}
     scope = regroup(scope, keys, [*plain.values(), *(a for a in aggregates if a not in inner)])
     return replace(scope, known={**scope.known, **{a: scope.known[b] for a, b in plain.items()}})
+
+
+def _counted_period(
+    reading: Reading, keys: list[Term], source: Source, *, folded: bool
+) -> Bucket | None:
+    """The key whose empty periods count: those averaged over, or those that a window looks back on.
+
+    A column of days that is averaged over is replaced among the keys by its periods.
+    """
+    if folded:
+        for at, key in enumerate(keys):
+            if key not in reading.dimensions and (period := period_of(key, source)):
+                keys[at] = period
+                return period
+        return None
+    along = find(Bucket, *reading.dimensions[:1])
+    looks_back = any(
+        window.window in ("moving_average", "growth", "change") for window in find(Window, reading)
+    )
+    return period_of(along[0], source) if looks_back and along and along[0] in keys else None
 
 
 def _admits_zero(reading: Reading) -> bool:
@@ -154,8 +180,13 @@ def _with_windows(
         scope = replace(scope, known={t: scope.sql(t) for t in (*keys, *read, *tested)})
     else:
         scope = scope.then("totals", scope.known)
-    computed = {window: window_sql(window, reading, scope) for window in windows}
-    return replace(scope, known={**scope.known, **dict(computed.items())})
+    computed: dict[Term, exp.Expr] = {}
+    for window in windows:
+        whole = None
+        if window.window == "share":
+            scope, whole = with_whole(scope, window, reading)
+        computed[window] = window_sql(window, reading, scope, whole)
+    return replace(scope, known={**scope.known, **computed})
 
 
 def _top_within(scope: Scope, within: Sequence[Term], order: Sequence[Order], limit: int) -> Scope:

@@ -1,11 +1,11 @@
 """A chart's title: what is drawn, with its filters in as few words as will do."""
 
 import datetime as dt
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from nl2viz_widget.core.text import listing, tr
 from nl2viz_widget.query.describe import Wording, capital, unit_name
-from nl2viz_widget.query.reading import Ago, Compare, Condition, Constant, Reading, Term
+from nl2viz_widget.query.reading import Ago, Compare, Condition, Constant, Not, Reading, Term
 from nl2viz_widget.sources.source import Source
 
 LONGEST_TITLE = 80
@@ -16,14 +16,28 @@ def title_of(reading: Reading, source: Source) -> str:
     title = wording.subject()
     if reading.limit is not None and reading.order:
         title = tr("{subject}, {detail}", subject=title, detail=wording.cut(reading.order[0]))
-    if filters := list(_filters(reading.conditions, wording)):
-        fuller = tr("{subject} ({detail})", subject=title, detail=listing(filters))
+    if detail := _detail(reading.conditions, wording):
+        fuller = tr("{subject} ({detail})", subject=title, detail=detail)
         # The description under the chart has every filter, however many.
         title = fuller if len(fuller) <= LONGEST_TITLE else title
     return capital(title)
 
 
-def _filters(tests: tuple[Condition, ...], wording: Wording) -> Iterator[str]:
+def _detail(tests: Sequence[Condition], wording: Wording) -> str:
+    """Exclusions come last, so that their "without" cannot be read into the other filters."""
+    excluding = [test for test in tests if _excludes(test)]
+    kept = listing(_filters([test for test in tests if test not in excluding], wording))
+    excluded = listing(_filters(excluding, wording))
+    if kept and excluded:
+        return tr("{kept}, {excluded}", kept=kept, excluded=excluded)
+    return kept or excluded
+
+
+def _excludes(test: Condition) -> bool:
+    return isinstance(test, Not) or (isinstance(test, Compare) and test.operator == "!=")
+
+
+def _filters(tests: Sequence[Condition], wording: Wording) -> Iterator[str]:
     """The two ends of a period are said as one."""
     comparisons = [test for test in tests if isinstance(test, Compare)]
     ends = {test.left: test for test in comparisons if test.operator == "<"}

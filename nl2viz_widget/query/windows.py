@@ -9,6 +9,7 @@ from nl2viz_widget.core.errors import NeedsClarification
 from nl2viz_widget.core.text import tr
 from nl2viz_widget.query import dates
 from nl2viz_widget.query.kinds import kind_of
+from nl2viz_widget.query.overlap import share_within
 from nl2viz_widget.query.reading import Bucket, ColumnRef, Order, Reading, Term, Window
 from nl2viz_widget.query.scope import Scope, ratio
 from nl2viz_widget.query.walk import is_aggregated
@@ -16,12 +17,13 @@ from nl2viz_widget.query.walk import is_aggregated
 YEARS = range(1000, 3000)
 
 
-def window_sql(term: Window, reading: Reading, scope: Scope) -> exp.Expr:
+def window_sql(
+    term: Window, reading: Reading, scope: Scope, whole: exp.Expr | None = None
+) -> exp.Expr:
+    """A share is of `whole`, or else of the sum of its groups."""
     value, dimensions = scope.number(term.of), reading.dimensions
     if term.window == "share":
-        # With a series, the parts of each bar make the whole.
-        whole = [reading.limit_within] if reading.limit_within else dimensions[:-1]
-        return ratio(value, over(exp.Sum(this=value.copy()), scope, whole))
+        return ratio(value, whole or over(exp.Sum(this=value.copy()), scope, share_within(reading)))
 
     if not dimensions and is_aggregated(term):
         raise NeedsClarification(tr("Over which periods? Add one, such as “by month”."))

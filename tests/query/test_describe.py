@@ -3,7 +3,17 @@ import datetime as dt
 import pytest
 
 from nl2viz_widget.query.query import Query
-from nl2viz_widget.query.reading import Ago, Arithmetic, Bucket, Not, Order, Related, Window
+from nl2viz_widget.query.reading import (
+    Ago,
+    Arithmetic,
+    Bucket,
+    Constant,
+    Not,
+    OneOf,
+    Order,
+    Related,
+    Window,
+)
 from tests.query.shop import agg, built, col, reading, where
 
 TOTAL = agg("sum", "amount")
@@ -65,6 +75,13 @@ def test_title_and_description(asked, title, description):
 def test_a_title_says_a_period_as_one(start, end, words):
     tests = where("placed", ">=", start), where("placed", "<", end), where("status", "!=", "late")
     assert built(reading([], [TOTAL], *tests)).title == f"Total amount ({words}, without late)"
+
+
+def test_a_title_keeps_what_is_excluded_apart_from_what_is_kept():
+    sizes = OneOf(term=col("size"), options=[Constant(value="small"), Constant(value="large")])
+    tests = where("status", "!=", "late"), sizes, where("units", ">", 5)
+    title = built(reading([], [TOTAL], *tests)).title
+    assert title == "Total amount (small, large, units > 5, without late)"
 
 
 def test_fields_say_what_can_be_stacked_and_what_is_a_percentage():

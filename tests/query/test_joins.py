@@ -3,7 +3,7 @@ import sqlite3
 import pytest
 
 from nl2viz_widget.core.errors import NeedsClarification
-from nl2viz_widget.query.reading import AnyOf, Arithmetic, ColumnRef, Not, Related
+from nl2viz_widget.query.reading import AnyOf, Arithmetic, ColumnRef, Not, Related, Window
 from tests.query.shop import (
     agg,
     built,
@@ -37,6 +37,16 @@ def test_a_bridge_table_does_not_count_an_order_twice():
     once = orders.merge(items).merge(products).drop_duplicates(["order_id", "category"])
     expected = once.groupby("category").amount.agg(["sum", "size"]).reset_index()
     assert rows(reading(["category"], [agg("sum", "amount"), COUNT])) == plain(expected)
+
+
+def test_shares_of_groups_that_overlap_are_of_each_row_once():
+    sold = orders.merge(items).merge(products)
+    once, whole = sold.drop_duplicates(["order_id", "category"]), sold.drop_duplicates("order_id")
+    share = Window(window="share", of=agg("sum", "amount"))
+    expected = once.groupby("category").amount.sum() / whole.amount.sum()
+    assert rows(reading(["category"], [share])) == plain(expected)
+    expected = once.groupby(["size", "category"]).amount.sum() / whole.groupby("size").amount.sum()
+    assert rows(reading(["size", "category"], [share])) == plain(expected)
 
 
 def test_equal_rows_without_a_key_each_count_once():

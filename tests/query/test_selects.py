@@ -11,6 +11,7 @@ MONTH = Bucket(of=col("placed"), grain="month")
 by_size = orders.groupby("size")
 months = orders.placed.dt.to_period("M").dt.to_timestamp()
 monthly = orders.groupby(months).amount.sum()
+every_month = monthly.asfreq("MS", fill_value=0)
 
 
 def largest(term):
@@ -58,20 +59,20 @@ def test_weekdays_are_names_in_calendar_order():
     ("window", "periods", "expected"),
     [
         ("running_total", 1, monthly.cumsum()),
-        ("growth", 1, monthly / monthly.shift(freq="MS") - 1),
-        ("change", 2, monthly - monthly.shift(2, freq="MS")),
-        ("moving_average", 3, monthly.asfreq("MS").rolling(3, min_periods=1).mean()),
+        ("growth", 1, every_month / every_month.shift().replace(0, None).astype(float) - 1),
+        ("change", 2, every_month.diff(2)),
+        ("moving_average", 3, every_month.rolling(3, min_periods=1).mean()),
     ],
 )
 def test_windows_count_periods_on_the_calendar(window, periods, expected):
     asked = reading([MONTH], [Window(window=window, of=TOTAL, periods=periods)])
-    assert rows(asked) == plain(expected.reindex(monthly.index))
+    assert rows(asked) == plain(expected)
 
 
 @pytest.mark.parametrize(("grain", "code"), [("week", "W"), ("day", "D"), ("quarter", "Q")])
 def test_change_in_other_periods(grain, code):
     counts = orders.groupby(orders.placed.dt.to_period(code)).size()
-    change = counts - counts.shift(freq=code).reindex(counts.index)
+    change = counts.reindex(pd.period_range(*counts.index[[0, -1]]), fill_value=0).diff()
     asked = reading([MONTH.but(grain=grain)], [Window(window="change", of=COUNT)])
     assert [row[1] for row in rows(asked)] == [row[1] for row in plain(change)]
 
@@ -85,8 +86,7 @@ def test_each_series_runs_on_its_own():
 def test_a_window_over_a_window():
     running = Window(window="running_total", of=TOTAL)
     asked = reading([MONTH], [Window(window="growth", of=running)])
-    total = monthly.cumsum()
-    assert rows(asked) == plain((total / total.shift(freq="MS") - 1).reindex(total.index))
+    assert rows(asked) == plain(every_month.cumsum().pct_change())
 
 
 def test_a_running_total_of_single_rows():

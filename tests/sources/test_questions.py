@@ -1,9 +1,14 @@
 """One suite of questions, asked through `nv.chart` on every engine and checked against pandas."""
 
+from contextlib import closing
+
 import pandas as pd
 import pytest
 
 import nl2viz_widget as nv
+from nl2viz_widget.query.build import build_query
+from nl2viz_widget.query.reading import Aggregate, ColumnRef, Reading, Window
+from nl2viz_widget.sources.opening import open_source
 from tests.sources.shop import assert_same
 
 PRICE = "Unit Price"
@@ -65,6 +70,31 @@ def test_answer(anywhere, frames, question):
     data = nv.chart(question, anywhere).data
     expected = QUESTIONS[question](**frames).reset_index()
     assert_same(data.sort_values(data.columns[0]), expected)
+
+
+def test_empty_periods_count(anywhere, frames):
+    """Many hours have no order, and most weeks no new customer of a segment."""
+    orders, customers = frames["orders"], frames["customers"]
+    hourly = orders[orders["placed"].dt.year == 2024].resample("h", on="placed").size()
+    found = nv.chart("average number of orders per hour in 2024", anywhere).data
+    assert found.iloc[0, 0] == pytest.approx(hourly.sum() / (366 * 24))
+
+    weeks = pd.to_datetime(customers["joined"]).dt.to_period("W")
+    weekly = weeks.value_counts().reindex(pd.period_range(weeks.min(), weeks.max()), fill_value=0)
+    found = nv.chart("3-week moving average of number of customers by week joined", anywhere).data
+    expected = weekly.rolling(3, min_periods=1).mean()
+    assert_same(found, expected.set_axis(expected.index.start_time).reset_index())
+
+
+def test_shares_of_groups_that_overlap(anywhere, frames):
+    share = Window(window="share", of=Aggregate(function="count", rows_of="customers"))
+    region = ColumnRef(table="orders", column="region")
+    with closing(open_source(anywhere)) as source:
+        query = build_query(
+            Reading(table="customers", dimensions=[region], measures=[share]), source
+        )
+        found = source.run(query.sql, query.params).frame()
+    assert sorted(found.iloc[:, 1].astype(float)) == pytest.approx([1 / 40, 1, 1, 1, 1, 1])
 
 
 def test_nulls_come_last_either_way(anywhere, frames):
