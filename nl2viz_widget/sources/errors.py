@@ -6,6 +6,7 @@ from contextlib import contextmanager
 
 from nl2viz_widget.core.errors import NeedsClarification, NL2VizError, QueryError, SourceError
 from nl2viz_widget.core.text import tr
+from nl2viz_widget.sources.steps import as_written
 
 LONGEST_REASON = 400
 
@@ -33,7 +34,7 @@ def reason(error: BaseException, secrets: Iterable[str | None] = ()) -> str:
     cause = getattr(error, "orig", None) or error
     # MySQL's drivers give a number and a sentence.
     numbered = len(cause.args) == 2 and isinstance(cause.args[0], int)
-    text = str(cause.args[1] if numbered else cause)
+    text = as_written(str(cause.args[1] if numbered else cause))
     for secret in filter(None, secrets):
         text = text.replace(secret, "***")
     text = re.split(r"\n\s*(?:LINE \d+:|\[SQL:|JVM stacktrace|== SQL|at \w+\.)|SQLSTATE", text)[0]

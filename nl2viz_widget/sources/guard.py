@@ -1,10 +1,11 @@
 """The one guard: all SQL, whoever wrote it, must be one read-only query over known tables.
 
 What runs is the checked tree, written out anew without comments, and never the text that came in.
+Every name after FROM or JOIN in it is ours: a table's from the catalog, and a step's a fresh one.
 """
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 
 from sqlglot import Dialect, exp
 from sqlglot.errors import ParseError, TokenError
@@ -16,6 +17,7 @@ from nl2viz_widget.sources.catalog import Table
 from nl2viz_widget.sources.errors import as_query_errors
 from nl2viz_widget.sources.functions import is_call_in_disguise, is_pure
 from nl2viz_widget.sources.quoting import escaping_text
+from nl2viz_widget.sources.steps import rename, rename_steps, step_named
 
 LONGEST_SQL = 200_000
 MOST_TOKENS = 30_000
@@ -33,17 +35,23 @@ _NOT_READING = (
     exp.Set, exp.Pragma, exp.Use, exp.Transaction, exp.Commit, exp.Rollback, exp.Describe, exp.Show,
     exp.Summarize, exp.Hint, exp.QueryTransform, exp.SessionParameter, exp.Parameter,
 )  # fmt: skip
+_RELATIONS = (exp.Table, exp.Subquery, exp.Values, exp.Lateral, exp.Unnest, exp.Explode, exp.Inline)
 
 
 def guard(sql: str, dialect: str, tables: Mapping[str, Table]) -> exp.Query:
     """The checked query. Each of its tables is named as the catalog names it; see `table_read`."""
     with as_query_errors():
         query = _parse(sql, Dialect.get_or_raise(dialect))
+        uses = []
         for node in _nodes(query):
             node.comments = None
             _check_node(node, dialect)
             if isinstance(node, exp.Table):
-                _resolve(node, tables)
+                if step := step_named(node):
+                    uses.append((node, step))
+                else:
+                    _resolve(node, tables)
+        rename_steps(query, uses, sql)
         if text := escaping_text(query, dialect):
             raise UnsafeQuery(
                 tr("The text {text!r} stands where a keyword belongs.", text=text[:40])
@@ -73,8 +81,21 @@ def _check_node(node: exp.Expr, dialect: str) -> None:
         raise _refused_function(node)
     if is_call_in_disguise(node, dialect):
         raise _refused_function(exp.Anonymous(this=node.name or node.key))
+    if isinstance(node, exp.From | exp.Join | exp.Lateral) and not node.args.get("view"):
+        _check_relation(node.this, dialect)
     if isinstance(node, exp.In) and node.args.get("field"):
         raise UnsafeQuery(tr("IN takes a list or a subquery in parentheses."))
+
+
+def _check_relation(relation: exp.Expr, dialect: str) -> None:
+    """After FROM, DuckDB takes `glob` and `histogram` for other functions, which read files."""
+    # In PostgreSQL a function is the same one wherever it stands.
+    is_plain_call = dialect == "postgres" and isinstance(relation, exp.Func)
+    if isinstance(relation, _RELATIONS) or is_plain_call:
+        return
+    if isinstance(relation, exp.Func):
+        raise _refused_function(relation)
+    raise _not_a_query(relation.key.upper())
 
 
 def table_read(node: exp.Table) -> str | None:
@@ -86,9 +107,8 @@ def table_read(node: exp.Table) -> str | None:
 def point_at(node: exp.Table, table: Table) -> exp.Table:
     """Make `node` name exactly this table, so that the engine cannot take it for another."""
     reference = table.reference()
-    if not node.alias:
-        node.set("alias", exp.TableAlias(this=node.this.copy()))
-    for part in ("this", "db", "catalog"):
+    rename(node, reference.this)
+    for part in ("db", "catalog"):
         node.set(part, reference.args.get(part))
     node.meta["table"] = table.name
     return node
@@ -194,13 +214,6 @@ def _resolve(node: exp.Table, tables: Mapping[str, Table]) -> None:
         raise _refused_function(node.this)
     named = isinstance(node.this, exp.Identifier)
     name = ".".join(part.name for part in node.parts)
-    if named and not node.db:
-        for step in _steps_in_reach(node):
-            if step.alias.lower() == name.lower():
-                if not node.alias and node.this != step.args["alias"].this:
-                    node.set("alias", exp.TableAlias(this=node.this.copy()))
-                node.set("this", step.args["alias"].this.copy())
-                return
     table = _find(name, tables)
     if not table and node.db.lower() in ("main", "temp", "public") and not node.catalog:
         table = _find(node.name, tables)
@@ -224,18 +237,3 @@ def _resolve(node: exp.Table, tables: Mapping[str, Table]) -> None:
 def _find(name: str, tables: Mapping[str, Table]) -> Table | None:
     alike = (table for key, table in tables.items() if key.lower() == name.lower())
     return tables.get(name) or next(alike, None)
-
-
-def _steps_in_reach(node: exp.Expr) -> Iterator[exp.CTE]:
-    """The WITH steps that every engine lets `node` refer to. Any other name is a real table's."""
-    below = None
-    while parent := node.parent:
-        if isinstance(parent, exp.CTE):
-            repeats = isinstance(node, exp.Union) and below is node.expression
-            if repeats and parent.parent and parent.parent.args.get("recursive"):
-                yield parent
-        elif isinstance(parent, exp.With):
-            yield from parent.expressions[: node.index or 0]
-        elif (steps := parent.args.get("with_")) and steps is not node:
-            yield from steps.expressions
-        below, node = node, parent

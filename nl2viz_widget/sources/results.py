@@ -18,6 +18,7 @@ from nl2viz_widget.sources.engines import locked
 from nl2viz_widget.sources.engines.engine import Fetch
 from nl2viz_widget.sources.errors import as_query_errors
 from nl2viz_widget.sources.source import Result
+from nl2viz_widget.sources.steps import as_written, rename
 
 SMALL_ROWS = 10_000
 _OURS = "nl2viz_"
@@ -91,7 +92,7 @@ class SqlResult(Result):
         return self._statement
 
     def _keep(self, rows: pa.Table, asked: int) -> None:
-        rows = plain_table(rows)
+        rows = plain_table(rows).rename_columns([column.name for column in self.columns])
         for place, column in enumerate(self.columns):
             if column.kind == "boolean":
                 rows = rows.set_column(place, column.name, rows.column(place).cast(pa.bool_()))
@@ -119,8 +120,7 @@ class SqlResult(Result):
         query = translate(query, self._live.dialect, kinds)
         # The source's tables and the steps of its query may have the same names as these.
         for node in query.find_all(exp.Table):
-            node.set("alias", node.args.get("alias") or exp.TableAlias(this=node.this))
-            node.set("this", exp.to_identifier(_OURS + node.name))
+            rename(node, exp.to_identifier(_OURS + node.name))
         for own in query.find_all(exp.CTE):
             own.args["alias"].set("this", exp.to_identifier(_OURS + own.alias))
         step = exp.CTE(
@@ -162,7 +162,7 @@ def _columns(rows: pa.Table, statement: Statement) -> list[Column]:
     selects = statement.query.selects
     is_listed = len(selects) == rows.num_columns and not statement.query.is_star
     columns = []
-    for place, name in enumerate(distinct_names(rows.column_names)):
+    for place, name in enumerate(distinct_names(map(as_written, rows.column_names))):
         values = rows.column(place)
         column = column_of(name, values.type)
         if pa.types.is_decimal(values.type):

@@ -36,6 +36,8 @@ SELECT * FROM "{secret}"
 SELECT * FROM csv.`{secret}`
 SELECT * FROM read_csv('{secret}')
 SELECT * FROM customers, LATERAL read_text('{secret}')
+SELECT * FROM customers, LATERAL histogram('{secret}', word)
+SELECT * FROM customers, LATERAL "{secret}"
 SELECT * FROM query('SELECT 1')
 SELECT pg_read_file('{secret}')
 SELECT load_file('{secret}')
@@ -119,6 +121,8 @@ def test_a_parameter_is_only_ever_a_value(anywhere):
         ("postgres", "SELECT f.pg_read_file FROM unnest(ARRAY['secret.csv']) f"),
         ("postgres", "SELECT f.pg_read_file FROM orders, LATERAL lower('secret.csv') f"),
         ("postgres", "SELECT unnest.pg_read_file FROM unnest(ARRAY['secret.csv'])"),
+        ("duckdb", "SELECT * FROM orders, LATERAL glob('*')"),
+        ("duckdb", "SELECT * FROM orders CROSS APPLY histogram('secret.csv', word)"),
         ("duckdb", "SELECT date_add(placed, 1, 'day, sleep_ms(1)') FROM orders"),
         ("duckdb", 'SELECT CAST(1 AS "mine), sleep_ms(1), CAST(1 AS int")'),
         ("sqlite", 'SELECT CAST(1 AS "mine), randomblob(1), CAST(1 AS int")'),
