@@ -17,6 +17,7 @@ from sqlglot.errors import SqlglotError
 from nl2viz_widget.charts.periods import early_end
 from nl2viz_widget.charts.reduce.sql import column, is_in, sql
 from nl2viz_widget.charts.variables import DURATION_UNITS, Variable, describe
+from nl2viz_widget.core.text import bytes_of
 from nl2viz_widget.query.query import Query
 from nl2viz_widget.sources.source import Result, Source
 
@@ -138,6 +139,9 @@ class Rows:
         plain = variable.kind in ("integer", "float", "boolean", "text")
         if plain:
             return is_in(column(name), listed)
+        if any(c.name == name and c.sql_type == "BLOB" for c in self.result.columns):
+            digits = exp.Anonymous(this="HEX", expressions=[column(name)])
+            return is_in(digits, [v if pd.isna(v) else bytes_of(v).hex().upper() for v in listed])
         return is_in(exp.cast(column(name), "text"), [v and str(v) for v in listed])
 
     def select(self, *outputs: exp.Expr) -> exp.Select:

@@ -10,6 +10,7 @@ import pandas as pd
 from sqlglot import exp
 
 from nl2viz_widget.charts.order import calendar_order
+from nl2viz_widget.core.text import text_of
 from nl2viz_widget.query.query import Field
 from nl2viz_widget.query.reading import Grain
 from nl2viz_widget.sources.catalog import Column, Kind
@@ -68,7 +69,7 @@ class Variable:
         if self.is_number:
             return _numbers(values)
         plain = values.astype(object).where(values.notna(), None)
-        return plain.map(str, na_action="ignore") if self.kind == "other" else plain
+        return plain.map(text_of, na_action="ignore") if self.kind == "other" else plain
 
     def numbers(self, values: "pd.Series[Any]") -> "np.ndarray[Any, Any]":
         """Tidy values as floats, in the engine's terms: a time is seconds since 1970."""
@@ -127,7 +128,7 @@ def _variable(column: Column, values: "pd.Series[Any]", field: Field | None) -> 
         years = kind == "integer" and not variable.is_measure and _are_years(values)
         periodic = bool(variable.grain or years or (kind == "integer" and _PERIOD.search(name)))
         return replace(variable, ordinal=not _IDENTIFIER.search(name), periodic=periodic)
-    texts = [str(value) for value in values.head(2000).dropna().astype(str).unique()[:200]]
+    texts = list(dict.fromkeys(map(text_of, values.head(2000).dropna().tolist())))[:200]
     # A query that we built lists the names of a cycle in order, in whatever language.
     calendar = calendar_order(texts) or (tuple(texts) if variable.grain else ())
     periodic = bool(variable.grain or calendar) or _all(_PERIOD_TEXT.fullmatch, texts)

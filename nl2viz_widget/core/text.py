@@ -1,5 +1,6 @@
 """Replies and notes in the user's language."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
 from contextvars import ContextVar
@@ -27,6 +28,18 @@ def speaking(replies: Mapping[str, str]) -> Iterator[None]:
         yield
     finally:
         _replies.reset(token)
+
+
+def text_of(value: object) -> str:
+    """Any value as text. Bytes that are not UTF-8 are escaped, so different values still differ."""
+    if isinstance(value, bytes | bytearray | memoryview):
+        return str(value, "utf-8", "backslashreplace")
+    return str(value)
+
+
+def bytes_of(text: str) -> bytes:
+    """The bytes that `text_of` gave this text for."""
+    return re.sub(rb"\\x([89a-f][0-9a-f])", lambda code: bytes([int(code[1], 16)]), text.encode())
 
 
 def listing(items: Iterable[object], most: int = 8) -> str:

@@ -1,10 +1,13 @@
 """Where work runs: one asyncio loop on a worker thread, with blocking calls off that loop."""
 
 import asyncio
+import atexit
 import contextvars
 import datetime as dt
+import os
 import queue
 import threading
+import time
 from collections.abc import Callable, Coroutine, Iterator
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
@@ -18,6 +21,8 @@ T = TypeVar("T")
 
 # A stop can arrive just before the engine has anything to interrupt, so it is repeated.
 RESEND_STOP_SECONDS = 0.05
+# At exit, work that heeds no stop is left behind after this long.
+EXIT_SECONDS = 2
 
 
 class _StopSignal:
@@ -25,6 +30,16 @@ class _StopSignal:
         self.stopped = False
         self.interrupts: list[Callable[[], object]] = []
 
+    def send(self) -> None:
+        self.stopped = True
+        for interrupt in list(self.interrupts):
+            with suppress(Exception):  # the work may have ended meanwhile
+                interrupt()
+
+
+# All that is running now.
+_jobs: set["Job[Any]"] = set()
+_signals: set[_StopSignal] = set()
 
 _signal: contextvars.ContextVar[_StopSignal | None] = contextvars.ContextVar("stop", default=None)
 
@@ -67,25 +82,38 @@ def on_stop(interrupt: Callable[[], object]) -> Iterator[None]:
 
 async def blocking(function: Callable[..., T], /, *args: Any, **kwargs: Any) -> T:
     """Run `function` on a thread. If cancelled, stop it and wait until it has really ended."""
-    loop, signal, context = asyncio.get_running_loop(), _StopSignal(), contextvars.copy_context()
+    signal, context = _StopSignal(), contextvars.copy_context()
     context.run(_signal.set, signal)
-    running = loop.run_in_executor(None, context.run, partial(function, *args, **kwargs))
+    running = _on_thread(partial(context.run, function, *args, **kwargs), signal)
     try:
         return await asyncio.shield(running)
     except asyncio.CancelledError:
         signal.stopped = True
         while not running.done():
             with suppress(asyncio.CancelledError):
-                await asyncio.to_thread(_interrupt, signal)
+                await asyncio.shield(_on_thread(signal.send, _StopSignal()))
                 await asyncio.wait([running], timeout=RESEND_STOP_SECONDS)
-        running.exception()  # whatever it raised was caused by the stop
+        if not running.cancelled():
+            running.exception()  # whatever it raised was caused by the stop
         raise
 
 
-def _interrupt(signal: _StopSignal) -> None:
-    for interrupt in list(signal.interrupts):
-        with suppress(Exception):  # the work may have ended meanwhile
-            interrupt()
+def _on_thread(function: Callable[[], T], signal: _StopSignal) -> "asyncio.Future[T]":
+    """Python would wait for an executor's threads before it let `_stop_everything` run."""
+    outcome: Future[T] = Future()
+
+    def run() -> None:
+        _signals.add(signal)
+        try:
+            outcome.set_result(function())
+        except BaseException as error:
+            outcome.set_exception(error)
+        finally:
+            _signals.discard(signal)
+
+    outcome.set_running_or_notify_cancel()
+    threading.Thread(target=run, name="nl2viz-work", daemon=True).start()
+    return asyncio.wrap_future(outcome)
 
 
 @cache
@@ -118,7 +146,8 @@ class Mailbox:
 
     def call(self, function: Callable[[], T]) -> T:
         """Run `function` on the mailbox's thread, and wait for its result."""
-        if threading.current_thread() is self._thread:
+        # A thread that has ended, or was left behind by a fork, would never answer.
+        if threading.current_thread() is self._thread or not self._thread.is_alive():
             return function()
         outcome: Future[T] = Future()
         context = contextvars.copy_context()
@@ -158,13 +187,17 @@ class Job(Generic[T]):
     def __init__(self, coroutine: Coroutine[Any, Any, T]) -> None:
         self.outcome: Future[T] = Future()
         self._loop = _worker_loop()
-        self._loop.call_soon_threadsafe(self._start, coroutine)
+        self._task: asyncio.Task[T] | None = None
+        with self._stopped_by_interrupt():
+            _jobs.add(self)
+            self._loop.call_soon_threadsafe(self._start, coroutine)
 
     def _start(self, coroutine: Coroutine[Any, Any, T]) -> None:
         self._task = self._loop.create_task(coroutine)
         self._task.add_done_callback(self._finish)
 
     def _finish(self, task: "asyncio.Task[T]") -> None:
+        _jobs.discard(self)
         if error := Stopped(tr("Stopped.")) if task.cancelled() else task.exception():
             self.outcome.set_exception(error)
         else:
@@ -172,17 +205,32 @@ class Job(Generic[T]):
 
     def stop(self) -> None:
         # One pass later, so that the coroutine has begun and can clean up after itself.
-        self._loop.call_soon_threadsafe(lambda: self._loop.call_soon(self._task.cancel))
+        self._loop.call_soon_threadsafe(lambda: self._loop.call_soon(self._cancel))
+
+    def _cancel(self) -> None:
+        if self._task:
+            self._task.cancel()
+        else:  # an interrupt came before it could start
+            _jobs.discard(self)
+            self.outcome.set_exception(Stopped(tr("Stopped.")))
 
     def wait_until(self, ready: Callable[[], bool]) -> None:
         """Block until `ready` or done. A kernel interrupt stops the job, and is raised after."""
+        with self._stopped_by_interrupt():
+            self._serve_until(ready)
+
+    def _serve_until(self, ready: Callable[[], bool]) -> None:
         mailbox = Mailbox.here()
         self.outcome.add_done_callback(lambda _: mailbox.wake())
+        mailbox.serve_until(lambda: self.outcome.done() or ready())
+
+    @contextmanager
+    def _stopped_by_interrupt(self) -> Iterator[None]:
         try:
-            mailbox.serve_until(lambda: self.outcome.done() or ready())
+            yield
         except KeyboardInterrupt:
             self.stop()
-            mailbox.serve_until(self.outcome.done)
+            self._serve_until(lambda: False)
             raise
 
     def result(self) -> T:
@@ -193,3 +241,30 @@ class Job(Generic[T]):
 def interruptibly(function: Callable[..., T], /, *args: Any, **kwargs: Any) -> T:
     """Call a blocking function from a cell, so that a kernel interrupt stops it."""
     return Job(blocking(function, *args, **kwargs)).result()
+
+
+def after_fork(reset: Callable[[], object]) -> None:
+    """Call `reset` in each forked child, which has its parent's memory and none of its threads."""
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(after_in_child=reset)
+
+
+def _stop_everything() -> None:
+    """A query would go on in its server, and a thread that is inside an engine can crash Python."""
+    deadline = time.monotonic() + EXIT_SECONDS
+    for job in list(_jobs):
+        job.stop()
+    while (_jobs or _signals) and time.monotonic() < deadline:
+        for signal in list(_signals):
+            signal.send()
+        time.sleep(RESEND_STOP_SECONDS)
+
+
+def _forget_everything() -> None:
+    _worker_loop.cache_clear()
+    _jobs.clear()
+    _signals.clear()
+
+
+atexit.register(_stop_everything)
+after_fork(_forget_everything)

@@ -16,7 +16,7 @@ from typing import Any
 
 from nl2viz_widget.core.errors import NL2VizError
 from nl2viz_widget.core.text import tr
-from nl2viz_widget.core.work import check_stop, on_stop
+from nl2viz_widget.core.work import after_fork, check_stop, on_stop
 
 MOST_SECONDS = 120
 IDLE_SECONDS = 120
@@ -91,5 +91,4 @@ def _start() -> subprocess.Popen[bytes]:
 
 studio = Studio()
 atexit.register(studio.close)
-if hasattr(os, "register_at_fork"):  # a fork must not talk over its parent
-    os.register_at_fork(after_in_child=lambda: Studio.__init__(studio))
+after_fork(lambda: Studio.__init__(studio))  # a fork must not talk over its parent

@@ -10,6 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import types
 
+from nl2viz_widget.core.text import text_of
 from nl2viz_widget.sources.catalog import Column, Kind, distinct_names
 
 UNCONVERTIBLE = (pa.ArrowException, OverflowError, TypeError, ValueError)
@@ -39,13 +40,17 @@ def kind_of(arrow_type: pa.DataType) -> Kind:
 
 def column_of(name: str, arrow_type: pa.DataType) -> Column:
     kind = kind_of(arrow_type)
-    return Column(name, kind, SQL_TYPES[kind], zone=getattr(arrow_type, "tz", None))
+    sql_type = "BLOB" if "binary" in str(arrow_type).partition("<")[0] else SQL_TYPES[kind]
+    return Column(name, kind, sql_type, zone=getattr(arrow_type, "tz", None))
 
 
 def array_of(values: Any) -> pa.Array:
     """Python values as one array. Mixed numbers become floats, and other mixtures text."""
     with suppress(*UNCONVERTIBLE):
-        return pa.array(values, from_pandas=True)
+        array = pa.array(values, from_pandas=True)
+        # Arrow makes bytes of all the text in a column that has some bytes.
+        is_mixed = types.is_binary(array.type) and any(isinstance(v, str) for v in values)
+        return text_array(values) if is_mixed else array
     if all(isinstance(value, Number | None) for value in values):
         with suppress(*UNCONVERTIBLE):
             return pa.array(
@@ -55,7 +60,7 @@ def array_of(values: Any) -> pa.Array:
 
 
 def text_array(values: Iterable[Any]) -> pa.Array:
-    texts = [v if type(v) is str else None if pd.isna(v) is True else str(v) for v in values]
+    texts = [v if type(v) is str else None if pd.isna(v) is True else text_of(v) for v in values]
     with suppress(UnicodeError):
         return pa.array(texts, pa.string())
     return pa.array([text and text.encode(errors="replace") for text in texts], pa.string())

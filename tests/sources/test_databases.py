@@ -146,6 +146,58 @@ def test_temporary_tables_and_registered_frames(duckdb_connection, sqlite_connec
         )
 
 
+@pytest.mark.parametrize(
+    "setup",
+    [
+        "SELECT 1",
+        "BEGIN",
+        "SET enable_external_access = false",
+        "BEGIN; SET python_enable_replacements = false",
+    ],
+)
+@pytest.mark.parametrize("rows", [3, 10, 300_000])
+def test_an_unfinished_fetch_goes_on(setup, rows):
+    connection = duckdb.connect().execute(setup)
+    connection.execute("CREATE TABLE sales AS SELECT 'a' AS shop, 1 AS amount")
+    connection.execute("CREATE TEMP TABLE shops AS SELECT 'a' AS shop")
+    sql = f"""SELECT i, i::HUGEINT AS i, 'x'::ENUM('x') AS "a b", (i / 4)::DECIMAL(9, 2), [i]
+        FROM range({rows}) t(i) ORDER BY 1 DESC"""
+    expected, description = connection.execute(sql).fetchall(), connection.description
+    fetched = connection.execute(sql).fetchmany(3)
+    source = open_source(connection)
+    for _ in range(2):
+        assert value(source, "SELECT sum(amount) FROM sales JOIN shops USING (shop)") == 1
+        assert sorted(source.tables) == ["sales", "shops"]
+        assert connection.description == description
+        fetched += connection.fetchmany(2)
+    assert fetched + connection.fetchall() == expected
+
+
+def test_an_unfinished_fetch_leaves_no_view_behind():
+    connection = duckdb.connect().execute("CREATE TABLE t AS FROM range(9) t(i)")
+    connection.execute("FROM t").fetchone()
+    assert value(open_source(connection), "SELECT count(*) FROM t") == 9
+    assert len(connection.fetchall()) == 8
+    assert connection.execute("SHOW TABLES").fetchall() == [("t",)]
+
+
+def test_a_fetch_that_cannot_be_set_aside_never_ends_in_silence():
+    connection = duckdb.connect().execute("CREATE TABLE t AS FROM range(9) t(i)")
+    source = open_source(connection)
+    connection.execute("SELECT '101'::BIT FROM t").fetchone()
+    with pytest.raises(SourceError, match="unfinished result"):
+        value(source, "SELECT 1")
+    assert connection.fetchall() == [("101",)] * 8
+    with connection.sql("FROM t").to_arrow_reader() as reader:
+        with pytest.raises(SourceError, match="open result"):
+            value(source, "SELECT 1")
+        assert len(reader.read_all()) == 9
+    configure(max_rows=5)
+    connection.execute("FROM t")
+    with pytest.raises(SourceError, match="rows left to fetch"):
+        value(source, "SELECT 1")
+
+
 def test_a_closed_connection_is_named_as_the_cause():
     for connection in (sqlite3.connect(":memory:"), duckdb.connect()):
         connection.close()

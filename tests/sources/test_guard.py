@@ -150,7 +150,7 @@ def test_a_runaway_cross_join_is_refused(anywhere, sql):
 
 def test_a_query_that_outgrows_memory_is_ended(frames, monkeypatch):
     monkeypatch.setattr(locked, "MEMORY_LIMIT", "30MB")
-    monkeypatch.setattr(locked, "shared", locked.connect)
+    monkeypatch.setattr(locked, "shared", locked.shared.__wrapped__)
     with pytest.raises(QueryError, match="too much memory"):
         open_source(frames).run("SELECT count(DISTINCT (a.id, b.id)) FROM orders a, orders b")
 
@@ -159,7 +159,7 @@ def test_the_local_engine_is_locked_even_without_the_guard(frames):
     Path("secret.csv").write_text("word\nhidden\n")
     for sql in ("FROM 'secret.csv'", "FROM frames", "SET enable_external_access = true"):
         with pytest.raises(duckdb.Error):
-            locked.shared().cursor().execute(sql)
+            locked.shared(()).cursor().execute(sql)
 
 
 def test_a_wrong_column_is_named(anywhere):

@@ -42,7 +42,7 @@ def execute(data, sql):
         with closing(connect(str(data))) as connection:
             connection.execute(sql)
     else:
-        locked.shared().execute(sql)
+        locked.shared(()).execute(sql)
 
 
 @contextmanager

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from nl2viz_widget.core.errors import SourceError
-from nl2viz_widget.core.text import tr
+from nl2viz_widget.core.text import text_of, tr
 from nl2viz_widget.networks.graph import Array
 
 _NUMBERS = ("integer", "floating", "mixed-integer-float", "decimal")
@@ -36,7 +36,16 @@ def tidy(frame: pd.DataFrame) -> pd.DataFrame:
             frame[name] = pd.to_numeric(column, errors="coerce")
         elif kind == "date":
             frame[name] = pd.to_datetime(column, errors="coerce")
+        elif column.dtype.kind in "OS" and not isinstance(column.dtype, pd.StringDtype):
+            frame[name] = _decoded(column)
     return frame
+
+
+def _decoded(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    """Bytes as text. pandas would take them for UTF-8, and fail on any that are not."""
+    if not any(issubclass(kind, bytes) for kind in set(map(type, column))):
+        return column
+    return pd.Series([text_of(v) if isinstance(v, bytes) else v for v in column])
 
 
 def stored_positions(nodes: pd.DataFrame) -> Array | None:

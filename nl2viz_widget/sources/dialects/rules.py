@@ -68,6 +68,7 @@ POSTGRES: Rules = {
     "contains": "STRPOS(:x, :y) > 0",
     "ends": "RIGHT(:x, LENGTH(:y)) = :y",
     "log10": "LOG(:x)",
+    "hex": "UPPER(ENCODE(:x, 'hex'))",
 }
 
 _MYSQL_MICROSECONDS = "TIMESTAMPDIFF(MICROSECOND, '1970-01-01', :x)"

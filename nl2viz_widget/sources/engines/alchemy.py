@@ -15,7 +15,7 @@ from sqlglot import Dialect, exp
 
 from nl2viz_widget.core.errors import NL2VizError, QueryError, SourceError
 from nl2viz_widget.core.text import tr
-from nl2viz_widget.core.work import Mailbox, interruptibly, on_stop
+from nl2viz_widget.core.work import Mailbox, after_fork, interruptibly, on_stop
 from nl2viz_widget.sources.engines.engine import Engine, Schema, rows_of, time_limited
 from nl2viz_widget.sources.engines.listing import schema_of
 from nl2viz_widget.sources.engines.servers import DIALECTS, Listing, server_of
@@ -26,6 +26,17 @@ T = TypeVar("T")
 Bind = sqlalchemy.Engine | sqlalchemy.Connection
 
 CONNECT_SECONDS = 10
+
+_pooling: weakref.WeakSet[sqlalchemy.Engine] = weakref.WeakSet()
+
+
+def _forget_connections() -> None:
+    """Those that we left in a pool are the parent's: two processes cannot talk on one socket."""
+    for engine in _pooling:
+        engine.dispose(close=False)
+
+
+after_fork(_forget_connections)
 
 
 def engine_for(bind: Bind) -> Engine:
@@ -88,6 +99,7 @@ class AlchemyEngine(Engine):
         name = DIALECTS.get(bind.dialect.name, bind.dialect.name)
         self.dialect = name if Dialect.get(name) else ""
         self._bind, self._server = bind, server_of(bind.engine)
+        _pooling.add(bind.engine)
         self._mailbox = Mailbox.here() if isinstance(bind, sqlalchemy.Connection) else None
         self._cancel: Callable[[], object] = lambda: None
         self._listed: tuple[Listing, Schema] | None = None

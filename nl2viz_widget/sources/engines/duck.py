@@ -9,7 +9,12 @@ from pathlib import Path
 from typing import TypeVar
 
 import pyarrow as pa
-from duckdb import ConnectionException, DuckDBPyConnection, TransactionException
+from duckdb import (
+    ConnectionException,
+    DuckDBPyConnection,
+    ResourceInUseException,
+    TransactionException,
+)
 from sqlglot import exp
 
 from nl2viz_widget.core.errors import SourceError
@@ -17,7 +22,7 @@ from nl2viz_widget.core.settings import settings
 from nl2viz_widget.core.text import tr
 from nl2viz_widget.core.work import Mailbox, check_stop
 from nl2viz_widget.sources.catalog import Column, Table
-from nl2viz_widget.sources.engines import locked
+from nl2viz_widget.sources.engines import locked, unfetched
 from nl2viz_widget.sources.engines.engine import (
     PEEK_ROWS,
     Engine,
@@ -71,7 +76,7 @@ class _Duck(Engine):
 
     def _read_schema(self, connection: DuckDBPyConnection) -> Schema:
         columns, keys, sizes, session = (
-            connection.execute(sql).fetchall() for sql in (_COLUMNS, _KEYS, _SIZES, _SESSION)
+            connection.sql(sql).fetchall() for sql in (_COLUMNS, _KEYS, _SIZES, _SESSION)
         )
         _, _, zone, temporary = session[0]
         schema = schema_of(columns, keys, zone)
@@ -128,6 +133,7 @@ class DuckConnection(_Duck):
     def __init__(self, connection: DuckDBPyConnection) -> None:
         super().__init__()
         self._connection, self._mailbox = connection, Mailbox.here()
+        locked.databases.add(connection)
 
     def snapshot(self, reads: Reads) -> Fetch:
         in_transaction, database, schema, zone, temporary = self._use(_session)
@@ -183,9 +189,18 @@ class DuckConnection(_Duck):
             raise unusable_connection(error) from None
 
     def _use(self, work: Callable[[DuckDBPyConnection], T]) -> T:
+        def run() -> T:
+            try:
+                return work(self._connection)
+            except ResourceInUseException:
+                if not unfetched.can_set_aside(self._connection):
+                    raise
+            with unfetched.set_aside(self._connection):
+                return work(self._connection)
+
         try:
-            return self._mailbox.call(lambda: work(self._connection))
-        except (ConnectionException, TransactionException) as error:
+            return self._mailbox.call(run)
+        except (ConnectionException, ResourceInUseException, TransactionException) as error:
             raise unusable_connection(error) from None
 
 
@@ -210,10 +225,10 @@ def _with_spellings(table: Table, fetch: Fetch) -> Table:
 
 def _in_transaction(connection: DuckDBPyConnection) -> bool:
     """Outside a transaction, each statement gets one of its own."""
-    first, second = (connection.execute("SELECT txid_current()").fetchall() for _ in range(2))
+    first, second = (connection.sql("SELECT txid_current()").fetchall() for _ in range(2))
     return first == second
 
 
 def _session(connection: DuckDBPyConnection) -> tuple[bool, str, str, str, list[str]]:
-    database, schema, zone, temporary = connection.execute(_SESSION).fetchall()[0]
+    database, schema, zone, temporary = connection.sql(_SESSION).fetchall()[0]
     return _in_transaction(connection), database, schema, zone, temporary or []

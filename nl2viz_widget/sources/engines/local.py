@@ -3,7 +3,6 @@
 from collections.abc import Hashable, Mapping, Sequence
 
 import pyarrow as pa
-from duckdb import DuckDBPyConnection
 from sqlglot import exp
 
 from nl2viz_widget.core.errors import SourceError
@@ -25,7 +24,6 @@ class LocalEngine(Engine):
         self._inputs = inputs
         self._loaded: dict[str, tuple[Hashable | None, Mapping[str, LocalTable]]] = {}
         self._tables: dict[str, LocalTable] = {}
-        self._databases: dict[tuple[str, ...], DuckDBPyConnection] = {}
 
     def version(self) -> Hashable | None:
         versions = tuple(one.version() for one in self._inputs.values())
@@ -64,14 +62,11 @@ class LocalEngine(Engine):
             for name, columns in reads.items()
         }
         files = tuple(file for name in sorted(reads) for file in self._tables[name].scanned_files)
-        if files and files not in self._databases:
-            self._databases = {files: locked.connect(readable=files)}
-        database = self._databases.get(files)
 
         def fetch(query: exp.Query) -> pa.Table:
             scans = {name: one.scan for name, one in held.items() if one.scan}
             tables = {name: one.rows for name, one in held.items() if not one.scan}
-            return locked.query_tables(self.sql(with_tables(query, scans)), tables, database)
+            return locked.query_tables(self.sql(with_tables(query, scans)), tables, files)
 
         return fetch
 

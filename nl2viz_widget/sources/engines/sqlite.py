@@ -45,6 +45,7 @@ _TABLES = """SELECT name, type FROM {schema}.sqlite_master
     WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite!_%' ESCAPE '!'"""
 _COLUMNS = "SELECT name, type, pk FROM pragma_table_xinfo(?, ?) WHERE hidden != 1"
 _KEYS = 'SELECT id, "table", "from", "to" FROM pragma_foreign_key_list(?, ?) ORDER BY id, seq'
+_DECODE = partial(str, encoding="utf-8", errors="backslashreplace")
 _DECLARED: dict[str, Kind] = {
     "bool": "boolean", "int": "integer", "char": "text", "text": "text", "clob": "text",
     "blob": "other", "real": "float", "floa": "float", "doub": "float", "dec": "float",
@@ -187,8 +188,8 @@ class SqliteFile(SqliteEngine):
     def __init__(self, path: Path) -> None:
         self._path = path = path.resolve()
         connection = sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True, check_same_thread=False)
-        connection.text_factory = partial(str, encoding="utf-8", errors="replace")
-        weakref.finalize(self, connection.close)
+        # At exit, closing it would wait for a query that has not been stopped yet.
+        weakref.finalize(self, connection.close).atexit = False
         super().__init__(lambda: nullcontext(connection), None)
 
     def version(self) -> Hashable | None:
@@ -210,7 +211,7 @@ def _watched(connection: sqlite3.Connection, checks: float) -> Iterator[sqlite3.
 
     `interrupt()` would also break the user's open cursors, and leaves no room for Ctrl-C.
     """
-    stop, made = threading.Event(), count()
+    stop, made, factory = threading.Event(), count(), connection.text_factory
     with closing(connection.cursor()) as cursor:
         cursor.row_factory = None
         try:
@@ -220,6 +221,8 @@ def _watched(connection: sqlite3.Connection, checks: float) -> Iterator[sqlite3.
         connection.set_progress_handler(
             lambda: stop.is_set() or next(made) > checks, STEPS_BETWEEN_CHECKS
         )
+        if factory in (str, bytes):  # any other is the user's word on the encoding
+            connection.text_factory = _DECODE
         try:
             with time_limited(stop.set):
                 yield cursor
@@ -229,6 +232,7 @@ def _watched(connection: sqlite3.Connection, checks: float) -> Iterator[sqlite3.
             raise
         finally:
             connection.set_progress_handler(None, 0)
+            connection.text_factory = factory
 
 
 def _rows(cursor: sqlite3.Cursor, sql: str, *params: object) -> list[Any]:

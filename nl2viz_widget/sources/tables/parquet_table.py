@@ -2,12 +2,10 @@
 
 import glob
 from collections.abc import Sequence
-from functools import cached_property
 from pathlib import Path
 
 import pyarrow as pa
 import pyarrow.parquet as pq
-from duckdb import DuckDBPyConnection
 from sqlglot import exp
 
 from nl2viz_widget.sources.arrow import UNITS_A_SECOND, column_of
@@ -34,10 +32,6 @@ class ParquetTable(LocalTable):
                 exp.var("hive_partitioning").eq(hive),
             ],
         )
-
-    @cached_property
-    def _database(self) -> DuckDBPyConnection:
-        return locked.connect(readable=self.scanned_files)
 
     def describe(self, name: str) -> Table:
         first = self._select([exp.Star()], PEEK_ROWS)
@@ -90,4 +84,4 @@ class ParquetTable(LocalTable):
 
     def _select(self, values: Sequence[exp.Expr], rows: int) -> pa.Table:
         query = exp.select(*values).from_(exp.Table(this=self._scan.copy())).limit(rows)
-        return locked.query_tables(query.sql("duckdb"), {}, self._database)
+        return locked.query_tables(query.sql("duckdb"), {}, self.scanned_files)
