@@ -1,9 +1,10 @@
-// Builds the loader, and one gzipped script for each file in entries/.
+// Builds the loader, the JupyterLab plugin, and one gzipped script for each file in entries/.
 import { mkdirSync, readdirSync, writeFileSync } from "node:fs";
 import { parse } from "node:path";
 import { gzipSync } from "node:zlib";
 import { build } from "esbuild";
 import { copyFonts } from "./export/fonts.mjs";
+import { buildPlugin } from "./lab/build.mjs";
 
 const folder = "../nl2viz_widget/static";
 const shared = { bundle: true, minify: true, target: "es2022", loader: { ".css": "text" } };
@@ -17,6 +18,7 @@ await build({
   format: "esm",
   outfile: `${folder}/loader.js`,
 });
+await buildPlugin(`${folder}/jupyter`, shared);
 for (const file of readdirSync("entries")) {
   const { name } = parse(file);
   if (wanted.length && !wanted.includes(name)) continue;

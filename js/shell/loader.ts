@@ -46,6 +46,8 @@ function fromKernel(model: AnyModel): Promise<Bundle | undefined> {
 export default {
   initialize({ model }) {
     carried(model); // not awaited: anywidget gives up on a model after two seconds
+    // The notebook's file, from which a reloaded page starts, may hold an older picture.
+    if (globalThis.nl2vizLab) model.send({ name: "picture" });
   },
   async render(props) {
     const { model, signal } = props;

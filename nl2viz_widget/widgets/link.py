@@ -107,6 +107,9 @@ class LinkedWidget(Loader):
         if name == "bundle":
             self._bundle = built(f"{self.entry}.js.gz")
             return
+        if name == "picture":
+            self._picture.send()
+            return
         # Of two zooms, only the later matters.
         if name == "detail" and name in self._answering:
             self._answering[name].stop()

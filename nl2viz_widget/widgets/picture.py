@@ -1,7 +1,8 @@
 """A still picture under the widget, for wherever the widget cannot run.
 
 It is an output of its own, since a host shows one form of each output. A live widget hides it by a
-mark inside the PNG, which the page can see in the image's address.
+mark inside the PNG, which the page can see in the image's address. The JupyterLab plugin finds
+it by the same token in the output's metadata.
 """
 
 import base64
@@ -21,25 +22,30 @@ from nl2viz_widget.widgets import cells
 # Long enough for the page to have painted, and for a burst of changes to have ended.
 DELAY_SECONDS = 0.8
 PNG_HEADER_BYTES = 33
+# The output until a picture is drawn. js/lab/plugin.css knows it by its class.
+NO_PICTURE = {"text/plain": "", "text/html": '<span class="nv-no-picture"></span>'}
 
 
 class Picture:
     def __init__(self) -> None:
-        self._token = secrets.token_hex(9)
+        self.token = secrets.token_hex(9)
         self._output = DisplayHandle()
         self._timer: threading.Timer | None = None
-        self._drawing = threading.Lock()
+        self._drawing, self._sending = threading.Lock(), threading.Lock()
         self._view: Any = None
+        self._data = NO_PICTURE
+        self._metadata: dict[str, Any] = {}
+        self._mark = {"picture": self.token}
         self.is_shown = False
 
     @property
     def selector(self) -> str:
         # 48 bytes stand before the token, a multiple of 3, so its Base64 is the same in the whole.
-        encoded = base64.b64encode(self._token.encode()).decode()
-        return f'img[src*="{encoded}"], img[alt$="{self._token}"]'
+        encoded = base64.b64encode(self.token.encode()).decode()
+        return f'img[src*="{encoded}"], img[alt$="{self.token}"]'
 
     def show(self) -> None:
-        self._output.display({"text/plain": ""}, raw=True)
+        self._output.display(NO_PICTURE, metadata={"nl2viz": self._mark}, raw=True)
         self.is_shown = True
         _shown.add(self)
         cells.shell().events.register("post_execute", _finish_if_headless)
@@ -68,17 +74,29 @@ class Picture:
 
             png, width = notebook_picture(view)
             text = " ".join([view.description, view.caption])
-            self._output.update(
-                {"image/png": base64.b64encode(self._marked(png)).decode(), "text/plain": text},
-                metadata={
+            encoded = base64.b64encode(self._marked(png)).decode()
+            with self._sending:
+                self._data = {"image/png": encoded, "text/plain": text}
+                self._metadata = {
                     "image/png": {"width": width, "alt": text},
-                    "vscode_altText": f"{text} {self._token}",
-                },
-                raw=True,
-            )
+                    "vscode_altText": f"{text} {self.token}",
+                }
+            self.send()
+
+    def send(self) -> None:
+        """Update the output with the picture that was drawn last."""
+        if self.is_shown:
+            with self._sending:
+                metadata = self._metadata | {"nl2viz": self._mark}
+                self._output.update(self._data, metadata=metadata, raw=True)
+
+    def mend(self, error_name: str) -> None:
+        """Have the plugin take this error out of the cell: the chat has finished the cell's work."""
+        self._mark = self._mark | {"mended": error_name}
+        self.send()
 
     def _marked(self, png: bytes) -> bytes:
-        chunk = b"tEXtnl2viz\0" + self._token.encode()
+        chunk = b"tEXtnl2viz\0" + self.token.encode()
         framed = struct.pack(">I", len(chunk) - 4) + chunk + struct.pack(">I", zlib.crc32(chunk))
         return png[:PNG_HEADER_BYTES] + framed + png[PNG_HEADER_BYTES:]
 

@@ -15,6 +15,8 @@ from pathlib import Path
 import nbformat
 from playwright.sync_api import expect, sync_playwright
 
+from nl2viz_widget.core.bundles import FOLDER
+
 BROWSER_FLAGS = [
     "--disable-background-networking",
     "--disable-component-update",
@@ -136,13 +138,24 @@ class Notebook:
         self.page.reload()
         self.wait_for_kernel()
 
+    def reopen(self):
+        """Close the notebook's tab in JupyterLab, and open it again on the same kernel."""
+        path = self.page.evaluate(f"{PANEL}.context.path")
+        self.page.evaluate(f"{PANEL}.dispose()")
+        self.command("docmanager:open", path=path)
+        self.wait_for_kernel()
+
+    def source(self, cell=0):
+        script = f"index => {PANEL}.content.widgets[index].model.sharedModel.getSource()"
+        return self.page.evaluate(script, cell)
+
 
 class Lab(contextlib.ExitStack):
     """A private server on loopback, whose folder is `root`. `app` is jupyterlab or notebook."""
 
-    def __init__(self, app="jupyterlab", settings=None, python=sys.executable):
+    def __init__(self, app="jupyterlab", settings=None, python=sys.executable, plugin=True):
         super().__init__()
-        self.app, self.python = app, python
+        self.app, self.python, self.plugin = app, python, plugin
         self.settings = QUIET_SETTINGS | (settings or {})
 
     def __enter__(self):
@@ -163,6 +176,10 @@ class Lab(contextlib.ExitStack):
             file = self.root / ".config/lab/user-settings" / name
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_text(json.dumps(values))
+        page_config = self.root / ".config/labconfig/page_config.json"
+        page_config.parent.mkdir(parents=True)
+        disabled = {"disabledExtensions": {"nl2viz-widget": not self.plugin}}
+        page_config.write_text(json.dumps(disabled))
 
     def _start_server(self):
         with socket.socket() as probe:
@@ -174,6 +191,8 @@ class Lab(contextlib.ExitStack):
             "IPYTHONDIR": f"{self.root}/.ipython",
             "JUPYTER_CONFIG_DIR": f"{self.root}/.config",
             "JUPYTER_DATA_DIR": f"{self.root}/.data",
+            # The plugin as it was built last, which an editable install has only as a copy.
+            "JUPYTER_PATH": str(FOLDER / "jupyter"),
             "JUPYTER_TOKEN": self.token,
         }
         options = [
