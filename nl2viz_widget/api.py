@@ -1,13 +1,16 @@
 """`nv.chart`, `nv.network` and `nv.show`."""
 
+import sys
 from typing import TYPE_CHECKING, Any
 
 from nl2viz_widget.conversation.script import CellStart
+from nl2viz_widget.core.errors import quiet_interrupt
 from nl2viz_widget.sources.opening import is_frame
 from nl2viz_widget.widgets import cells
+from nl2viz_widget.widgets.beginning import begin_call
 from nl2viz_widget.widgets.chart import ChartWidget
-from nl2viz_widget.widgets.making import Ask, W, chart_widget, network_widget
-from nl2viz_widget.widgets.notebook import source_code
+from nl2viz_widget.widgets.making import Ask, chart_widget, network_widget
+from nl2viz_widget.widgets.source_code import Call
 
 if TYPE_CHECKING:
     from nl2viz_widget.widgets.network import NetworkWidget
@@ -30,10 +33,12 @@ def chart(
     A `key` keeps the chat across kernels, and `fresh` ignores what was kept. `encoding` is that
     of a text file. `state` is the look of the chart, as `to_code` writes it.
     """
-    code = source_code(source)
+    code = Call(chart, sys._getframe(1)).code_of("source", source, "df")
     start = _cell_start("nl2chart", "" if source is None else code, encoding, state)
     ask = Ask(question, (), sql, key, fresh, encoding, code, start)
-    return _begun(chart_widget(ask, source, state))
+    with quiet_interrupt():
+        begin_call(widget := chart_widget(ask, source, state))
+    return widget
 
 
 def network(
@@ -54,12 +59,15 @@ def network(
     finds edges. `pos` maps nodes to positions, and `nodes` is a frame of their attributes.
     `state` is the look of the network, as `to_code` writes it; a question then only finds edges.
     """
-    code = source_code(graph, "df" if is_frame(graph) else "G")
+    call = Call(network, sys._getframe(1))
+    code = call.code_of("graph", graph, "df" if is_frame(graph) else "G")
     start = _cell_start("nl2graph", code, encoding, state, pos, nodes, sql)
     extras = {"pos": pos, "nodes": nodes}
-    code += "".join(f", {n}={source_code(v, n)}" for n, v in extras.items() if v is not None)
+    code += "".join(f", {n}={call.code_of(n, v, n)}" for n, v in extras.items() if v is not None)
     ask = Ask(question, (), sql, key, fresh, encoding, code, start)
-    return _begun(network_widget(ask, graph, nodes, pos, state))
+    with quiet_interrupt():
+        begin_call(widget := network_widget(ask, graph, nodes, pos, state))
+    return widget
 
 
 def show(chart_or_option: Any) -> Any:
@@ -77,12 +85,3 @@ def _cell_start(magic: str, code: str, encoding: str | None, *unsayable: object)
         return CellStart()
     words = [f"%%{magic}", code and f"{{{code}}}", encoding and f"--encoding {encoding}"]
     return CellStart(" ".join(filter(None, words)))
-
-
-def _begun(widget: W) -> W:
-    try:
-        widget.begin().result()
-    except BaseException:
-        widget.close()
-        raise
-    return widget

@@ -2,28 +2,24 @@
 
 import os
 import re
-import time
 from collections.abc import Callable
 from functools import partial
 from typing import Any
 
 from IPython.core.inputtransformer2 import HelpEnd
 from IPython.core.magic import Magics, line_cell_magic, magics_class, no_var_expand
-from IPython.display import display
 
 from nl2viz_widget.conversation.script import CellStart, split_cell
-from nl2viz_widget.core.errors import NeedsClarification
+from nl2viz_widget.core.errors import quiet_interrupt
 from nl2viz_widget.core.settings import settings
 from nl2viz_widget.networks.reading.recognize import is_networkx
 from nl2viz_widget.sources.opening import is_database, is_frame
 from nl2viz_widget.widgets.base import ChatWidget
+from nl2viz_widget.widgets.beginning import begin_magic
 from nl2viz_widget.widgets.chart import ChartWidget
 from nl2viz_widget.widgets.magic_line import MagicLine, Named, parse_line
 from nl2viz_widget.widgets.making import Ask, chart_widget, network_widget
 from nl2viz_widget.widgets.notebook import notebook_graph
-
-# A cell that takes longer shows its widget early, with the turn's progress in it.
-PATIENCE_SECONDS = 0.4
 
 Widget = ChatWidget[Any, Any]
 
@@ -56,6 +52,7 @@ class NL2VizMagics(Magics):
         """
         return self._run("nl2graph", _network, line, cell)
 
+    @quiet_interrupt()
     def _run(
         self, magic: str, make: Callable[[Ask, list[Named]], Widget], line: str, cell: str | None
     ) -> Widget | None:
@@ -65,7 +62,7 @@ class NL2VizMagics(Magics):
         widget = make(_ask(magic, parsed, cell), parsed.sources)
         if parsed.output:
             widget.on_ready = partial(namespace.__setitem__, parsed.output, widget)
-        _begin(widget, show=cell is not None)
+        begin_magic(widget, show=cell is not None)
         return widget if cell is None else None
 
 
@@ -121,24 +118,6 @@ def _is_source(value: Any) -> bool:
         return isinstance(first, dict) or is_frame(first)
     is_data = is_frame(value) or is_database(value) or is_networkx(value)
     return is_data or isinstance(value, os.PathLike | ChartWidget)
-
-
-def _begin(widget: Widget, show: bool) -> None:
-    job, patience = widget.begin(), time.monotonic() + PATIENCE_SECONDS
-    try:
-        job.wait_until(lambda: time.monotonic() > patience)
-        if early := show and not job.outcome.done():
-            display(widget)
-        job.result()
-    except NeedsClarification:
-        if not early:  # its buttons finish the cell's work
-            display(widget)
-        raise
-    except BaseException:
-        widget.withdraw()
-        raise
-    if show and not early:
-        display(widget)
 
 
 class _HelpEndOutsideQuestions(HelpEnd):

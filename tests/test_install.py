@@ -11,7 +11,10 @@ import pytest
 
 CHECKOUT = Path(__file__).parents[1]
 USE = """
-import nl2viz_widget as nv, networkx
+import json, pathlib, sys, nl2viz_widget as nv, networkx
+plugin = pathlib.Path(sys.prefix, "share/jupyter/labextensions/nl2viz-widget")
+script = json.loads((plugin / "package.json").read_text())["jupyterlab"]["_build"]["load"]
+assert (plugin / script).is_file()
 assert "site-packages" in nv.__file__
 rows = [{"city": "Oslo", "price": 2}, {"city": "Rome", "price": 3}]
 w = nv.chart("price by city as a donut", rows)

@@ -37,5 +37,6 @@ export const mount: Mount = (element, host) => {
   }
 
   update();
-  return { update, refit: () => (plot ? plot.draw() : update()), destroy };
+  const refit = () => (plot ? plot.draw() : update());
+  return { update, refit, viewpoint: () => plot?.viewpoint, destroy };
 };

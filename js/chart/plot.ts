@@ -6,6 +6,7 @@ import { dress } from "./dress";
 import { listen } from "./gestures";
 import { type Area, Plane, type Point } from "./plane";
 import { type Arrays, all, type Hints, type Json, type Ranges, type Side } from "./types";
+import { controlsOf, type Viewpoint } from "./viewpoint";
 
 /** SVG is sharp at any zoom and its text can be searched. Past this many rows, canvas is faster. */
 const MOST_SVG_ROWS = 1000;
@@ -60,6 +61,10 @@ export class Plot {
 
   get canZoom(): boolean {
     return Boolean(this.hints.zoom?.length);
+  }
+
+  get viewpoint(): Viewpoint {
+    return { zoom: this.zoom, controls: controlsOf(this.chart?.getOption() ?? {}) };
   }
 
   /** A restyle keeps the zoom and the selection, as far as they still mean the same. */

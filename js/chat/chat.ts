@@ -1,6 +1,6 @@
 /** Everything under the stage: how the question was read, the last reply, and the chat line. */
 import { button, fill, h, iconButton } from "../shell/dom";
-import type { Kernel } from "../shell/transport";
+import { GONE, type Kernel } from "../shell/kernel";
 import css from "./chat.css";
 import { Composer } from "./composer";
 import { Panels } from "./panels";
@@ -19,7 +19,7 @@ export class Chat implements Actions {
   private suggestions = h("div", { className: "nv-offers" });
   private undo = iconButton("Undo", UNDO, () => this.take({ move: "undo" }));
   private redo = iconButton("Redo", REDO, () => this.take({ move: "redo" }));
-  private stop = button("Stop", () => this.kernel.tell("stop"), "nv-stop");
+  private stop = button("Stop", () => this.kernel.stop(), "nv-stop");
   private composer = new Composer(this);
   private panels = new Panels(this);
   private about: About = {};
@@ -27,7 +27,11 @@ export class Chat implements Actions {
   /** Sent, but not yet seen by the kernel, which may be busy with a cell. */
   private queued: Line[] = [];
 
-  constructor(private kernel: Kernel) {
+  constructor(
+    private kernel: Kernel,
+    readonly viewpoint: Actions["viewpoint"],
+  ) {
+    kernel.onGone = () => this.giveUp();
     this.element = h(
       "div",
       { className: "nv-chat" },
@@ -81,11 +85,28 @@ export class Chat implements Actions {
     this.composer.forgetWords();
   }
 
+  private get waiting(): Line[] {
+    return [...this.lines.filter((line) => line.status === "running"), ...this.queued];
+  }
+
+  /** No answer will come to what is waiting, so the last of it goes back to the chat line. */
+  private giveUp(): void {
+    this.composer.restore(this.waiting.findLast((line) => line.id && line.message)?.message ?? "");
+    this.lines = this.lines.filter((line) => line.status !== "running");
+    this.queued = [];
+    this.showReply();
+  }
+
   private showReply(): void {
-    const running = this.lines.filter((line) => line.status === "running");
-    const waiting = [...running, ...this.queued];
+    const { waiting, kernel } = this;
+    this.stop.hidden = kernel.isGone || !(waiting.length || kernel.holdsCell);
+    this.stop.disabled = !kernel.canStop;
+    this.stop.title = kernel.canStop ? "" : "Interrupt the kernel to stop this cell";
+    if (kernel.isGone) {
+      this.refill(this.reply, h("div", { className: "nv-turn nv-failure" }, GONE));
+      return;
+    }
     const shown = waiting.length ? waiting : this.lines.slice(-1);
-    this.stop.hidden = !waiting.length;
     this.refill(this.reply, ...shown.map((line) => replyOf(line, this.about, this)));
   }
 

@@ -65,6 +65,11 @@ export class Composer {
     this.input.focus({ preventScroll: true });
   }
 
+  /** Put back a message that got no answer, unless another is being typed. */
+  restore(message: string): void {
+    this.input.value ||= message;
+  }
+
   forgetWords(): void {
     this.words = undefined;
   }

@@ -1,5 +1,7 @@
 /** What opens on demand: the SQL, the data, the steps, the history, and ways to share. */
 import { button, fill, h } from "../shell/dom";
+import { answer, code, row } from "./pieces";
+import { sharePanel } from "./share";
 import type { About, Actions, Line } from "./types";
 
 const PAGE_ROWS = 10;
@@ -17,29 +19,12 @@ interface Page {
   rows: string[][];
 }
 
-/** Fill `target` with what the kernel gives, or with its error. */
-async function answer(target: HTMLElement, work: () => Promise<Node | string>): Promise<void> {
-  try {
-    fill(target, await work());
-  } catch (error) {
-    fill(target, h("p", { className: "nv-failure" }, (error as Error).message));
-  }
-}
-
-function row(...children: (Node | string | false | undefined)[]): HTMLElement {
-  return h("div", { className: "nv-row" }, ...children);
-}
-
 function table(columns: string[], rows: string[][], numeric: boolean[]): HTMLElement {
   const cells = (tag: "th" | "td", texts: string[]) =>
     h("tr", {}, ...texts.map((t, n) => h(tag, { className: numeric[n] ? "nv-number" : "" }, t)));
   const body = h("tbody", {}, ...rows.map((texts) => cells("td", texts)));
   const whole = h("table", {}, h("thead", {}, cells("th", columns)), body);
   return h("div", { className: "nv-table", tabIndex: 0 }, whole);
-}
-
-function code(text: string): HTMLElement {
-  return h("pre", { className: "nv-code", tabIndex: 0 }, text);
 }
 
 function sqlPanel({ about, actions }: Context): Node[] {
@@ -116,36 +101,6 @@ function historyPanel({ lines }: Context): Node[] {
   return [h("ol", { className: "nv-history" }, ...items)];
 }
 
-function sharePanel({ about, actions }: Context): Node[] {
-  const outcome = h("div", { role: "status" });
-  const download = (ending: string) =>
-    answer(outcome, async () => {
-      const bytes = await actions.request<DataView<ArrayBuffer>>("file", { ending });
-      const [href, name] = [URL.createObjectURL(new Blob([bytes])), `nl2viz${ending}`];
-      h("a", { href, download: name }).click();
-      setTimeout(() => URL.revokeObjectURL(href), 60_000);
-      return `Downloaded ${name}.`;
-    });
-  const copy = (what: string, next: string) =>
-    answer(outcome, async () => {
-      const text = await actions.request<string>(what);
-      // Some hosts keep the clipboard from outputs, so the text is shown too.
-      const copied = await navigator.clipboard?.writeText(text).then(
-        () => true,
-        () => false,
-      );
-      return h("div", {}, h("p", {}, `${copied ? "Copied." : "Copy this."} ${next}`), code(text));
-    });
-  return [
-    row(
-      ...(about.endings ?? []).map((e) => button(e.slice(1).toUpperCase(), () => download(e))),
-      button("Copy as code", () => copy("code", "It draws the same with no model.")),
-      button("Keep in cell", () => copy("cell", "Paste it over this cell to keep the chat in it.")),
-    ),
-    outcome,
-  ];
-}
-
 const PANELS = {
   SQL: sqlPanel,
   Data: dataPanel,
@@ -187,7 +142,8 @@ export class Panels {
     }
     // Redrawn only when what it shows has changed, so that SQL being edited stays.
     const done = lines.findLast((line) => line.status === "done");
-    const shown = { SQL: about.sql, Data: done, Share: done, Steps: lines, History: lines };
+    const drawn = [done, about.sql, about.unchecked];
+    const shown = { SQL: about.sql, Data: drawn, Share: drawn, Steps: lines, History: lines };
     const source = JSON.stringify([this.open, this.open && shown[this.open]]);
     if (source === this.drawnFrom) return;
     this.drawnFrom = source;

@@ -18,6 +18,8 @@ export interface About {
   sql?: string;
   /** A CSS selector for the still picture of this widget. */
   picture?: string;
+  /** By which the JupyterLab plugin finds that picture, and so the cell. */
+  pictureId?: string;
 }
 
 export interface Step {
@@ -50,4 +52,5 @@ export type TurnArguments =
 export interface Actions {
   take(turn: TurnArguments): void;
   request<T>(name: string, args?: object): Promise<T>;
+  viewpoint(): object | undefined;
 }

@@ -3,6 +3,7 @@ import { init } from "echarts";
 import { themeFor } from "../chart/colors";
 import { dress } from "../chart/dress";
 import { all, type Json } from "../chart/types";
+import { setControls, type Viewpoint } from "../chart/viewpoint";
 import type { Shown } from "./shown";
 import type { Draw, Still } from "./still";
 
@@ -13,7 +14,9 @@ const ON_DARK = { background: "#100c2a", muted: "#b9b8ce" };
 export const stillChart: Draw = (host, { width, mostPoints, mostRows }) => {
   const plain = host.part<Json>("option");
   plain.hints.picturedRows = mostRows;
-  const { option, height } = dress(plain, host.part("arrays"), host.theme(), width);
+  const { zoom, controls = {} } = host.part<Viewpoint | undefined>("viewpoint") ?? {};
+  const { option, height } = dress(plain, host.part("arrays"), host.theme(), width, zoom);
+  setControls(option, controls);
   const sample = thinPoints(option, mostPoints);
   const theme = themeFor(plain.hints, host.theme());
   return { elements: drawn(option, width, height), height, theme, sample };

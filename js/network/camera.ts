@@ -7,6 +7,13 @@ import type { Scene } from "./scene";
 const FULL_WIDTH = 720;
 const TOOLBAR = 30;
 
+/** The part of the layout that a stage shows. */
+export interface Viewport {
+  middle: [number, number];
+  width: number;
+  height: number;
+}
+
 export class Camera {
   width = 0;
   height = 0;
@@ -53,6 +60,21 @@ export class Camera {
   private get origin(): [number, number] {
     const [x, y] = this.transform.apply([this.width / 2, (this.height + TOOLBAR) / 2]);
     return [x - this.middle[0] * this.scale, y + this.middle[1] * this.scale];
+  }
+
+  get viewport(): Viewport {
+    const [x, y] = this.unproject(Float32Array.of(this.width / 2, this.height / 2));
+    return { middle: [x, y], width: this.width / this.scale, height: this.height / this.scale };
+  }
+
+  /** Show what another camera shows, on a stage of the same shape. */
+  lookAt({ middle, width }: Viewport): void {
+    const zoomed = this.transform.scale(this.width / width / this.scale);
+    this.transform = zoomed;
+    const { origin, scale } = this;
+    const [x, y] = [origin[0] + middle[0] * scale, origin[1] - middle[1] * scale];
+    const [right, down] = [this.width / 2 - x, this.height / 2 - y];
+    this.transform = zoomed.translate(right / zoomed.k, down / zoomed.k);
   }
 
   /** Frame the visible nodes at these positions. */

@@ -95,6 +95,10 @@ class NetworkStage implements Stage, Controls {
     this.showSurroundings();
   }
 
+  viewpoint(): object | undefined {
+    return this.camera.isHome ? undefined : { viewport: this.camera.viewport };
+  }
+
   destroy(): void {
     this.painter.stop();
     this.ending.abort();

@@ -40,6 +40,10 @@ export class Frame {
     else this.fit();
   }
 
+  viewpoint(): object | undefined {
+    return this.stage?.viewpoint?.();
+  }
+
   clear(): void {
     this.stage?.destroy();
     this.stage = undefined;

@@ -23,6 +23,8 @@ export interface Stage {
   update(changed: ReadonlySet<string>): void;
   /** The element's width or the theme changed. */
   refit(): void;
+  /** The zoom and whatever else the page has changed. A picture gets it as the part `viewpoint`. */
+  viewpoint?(): object | undefined;
   destroy(): void;
 }
 

@@ -2,16 +2,17 @@
 import type { RenderProps } from "@anywidget/types";
 import { Chat } from "../chat/chat";
 import { Frame } from "./frame";
+import { Kernel } from "./kernel";
 import type { Mount } from "./stage";
-import { Kernel, unpack } from "./transport";
+import { unpack } from "./transport";
 
 export function widget(mount: Mount): (props: RenderProps) => void {
   return ({ model, el, signal = new AbortController().signal }) => {
-    const kernel = new Kernel(model);
+    const kernel = new Kernel(model, el, signal);
     const parts = new Map<string, { packed: unknown; value: unknown }>();
     const part = <T>(name: string) => parts.get(name)?.value as T;
     const frame = new Frame(mount, { part, request: kernel.request }, signal);
-    const chat = new Chat(kernel);
+    const chat = new Chat(kernel, () => frame.viewpoint());
     frame.root.append(chat.element);
     keepKeysInside(frame.root);
     frame.attach(el);
@@ -40,7 +41,8 @@ export function widget(mount: Mount): (props: RenderProps) => void {
       chat.show(model.get("_about"), model.get("_chat").lines);
     }
 
-    for (const name of ["_parts", "_about", "_chat"]) model.on(`change:${name}`, soon);
+    for (const name of ["_parts", "_about", "_chat", "_holds_cell"])
+      model.on(`change:${name}`, soon);
     refresh();
   };
 }

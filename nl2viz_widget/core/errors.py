@@ -1,8 +1,10 @@
 """Expected failures. Each message names the cause and the next step."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 
 from nl2viz_widget.core.choices import Choice
+from nl2viz_widget.core.text import tr
 
 
 class NL2VizError(Exception):
@@ -50,3 +52,13 @@ class StoreError(NL2VizError):
 
 class Stopped(NL2VizError):
     """The user stopped the turn."""
+
+
+@contextmanager
+def quiet_interrupt() -> Iterator[None]:
+    """An interrupt stays a KeyboardInterrupt, but IPython shows one word for its traceback."""
+    try:
+        yield
+    except KeyboardInterrupt as interrupt:
+        vars(interrupt)["_render_traceback_"] = lambda: [tr("Stopped.")]
+        raise

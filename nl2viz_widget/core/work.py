@@ -14,7 +14,7 @@ from contextlib import contextmanager, suppress
 from functools import cache, partial
 from typing import Any, Generic, TypeVar
 
-from nl2viz_widget.core.errors import Stopped
+from nl2viz_widget.core.errors import Stopped, quiet_interrupt
 from nl2viz_widget.core.text import tr
 
 T = TypeVar("T")
@@ -214,6 +214,7 @@ class Job(Generic[T]):
             _jobs.discard(self)
             self.outcome.set_exception(Stopped(tr("Stopped.")))
 
+    @quiet_interrupt()
     def wait_until(self, ready: Callable[[], bool]) -> None:
         """Block until `ready` or done. A kernel interrupt stops the job, and is raised after."""
         with self._stopped_by_interrupt():

@@ -20,8 +20,8 @@ from nl2viz_widget.networks.view import NetworkView
 Writers = dict[str, Callable[[Any], bytes]]
 
 
-def render(view: View, ending: str) -> bytes:
-    writers = _writers(view)
+def render(view: View, ending: str, viewpoint: picture.Viewpoint = None) -> bytes:
+    writers = _writers(view, viewpoint)
     if ending.lower() not in writers:
         message = tr(
             "Cannot save as {ending!r}. End the file's name with one of: {endings}.",
@@ -51,8 +51,11 @@ def save(view: View, path: str | os.PathLike[str]) -> None:
         raise NL2VizError(message) from None
 
 
-def _writers(view: View) -> Writers:
-    pictures: Writers = {".svg": picture.svg, ".png": picture.png}
+def _writers(view: View, viewpoint: picture.Viewpoint) -> Writers:
+    pictures: Writers = {
+        ".svg": lambda view: picture.svg(view, viewpoint),
+        ".png": lambda view: picture.png(view, viewpoint),
+    }
     if isinstance(view, NetworkView):
         return {
             ".html": page.of_network,

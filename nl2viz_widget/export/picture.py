@@ -1,7 +1,8 @@
 """Still pictures of a view, made without a browser."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
+from nl2viz_widget.charts.view import ChartView
 from nl2viz_widget.core.subject import View
 from nl2viz_widget.core.text import listing, tr
 from nl2viz_widget.export.drawing import MARGIN, WIDTH, Drawing, draw_stage
@@ -29,12 +30,17 @@ IN_PNG = Limits(300_000, 100_000, 200)
 IN_SVG = Limits(300_000, 300_000, 200)
 
 
-def svg(view: View) -> bytes:
-    return _drawing(view, IN_SVG).svg(_small_print(view)).encode()
+# The zoom and the series that are switched off, as a stage in the page reports them.
+Viewpoint = dict[str, Any] | None
 
 
-def png(view: View) -> bytes:
-    return _pixels(_drawing(view, IN_PNG), _small_print(view), SCALES[0], few_colors=False)
+def svg(view: View, viewpoint: Viewpoint = None) -> bytes:
+    return _drawing(view, IN_SVG, viewpoint).svg(_small_print(view)).encode()
+
+
+def png(view: View, viewpoint: Viewpoint = None) -> bytes:
+    drawing = _drawing(view, IN_PNG, viewpoint)
+    return _pixels(drawing, _small_print(view), SCALES[0], few_colors=False)
 
 
 def notebook_picture(view: View) -> tuple[bytes, int]:
@@ -51,8 +57,10 @@ def notebook_picture(view: View) -> tuple[bytes, int]:
     return picture, WIDTH + 2 * MARGIN
 
 
-def _drawing(view: View, most: Limits) -> Drawing:
-    parts = view.parts()
+def _drawing(view: View, most: Limits, viewpoint: Viewpoint = None) -> Drawing:
+    zoom = viewpoint and viewpoint.get("zoom")
+    parts = view.detail(**zoom) if zoom and isinstance(view, ChartView) else view.parts()
+    parts = parts | {"viewpoint": viewpoint}
     if "links" in parts:
         return draw_network(parts, most.edges)
     stage = "shown" if "shown" in parts else "chart"

@@ -6,11 +6,13 @@ from typing import Any, ClassVar
 import pandas as pd
 
 from nl2viz_widget.conversation.interpreters import Request
-from nl2viz_widget.conversation.script import write_cell
 from nl2viz_widget.core.choices import Choice, ToolCall
+from nl2viz_widget.core.errors import NL2VizError
 from nl2viz_widget.core.subject import S, V
+from nl2viz_widget.core.text import tr
 from nl2viz_widget.core.turn import Plan
 from nl2viz_widget.widgets.conversing import ConversingWidget
+from nl2viz_widget.widgets.keeping import has_magics
 from nl2viz_widget.widgets.pages import page_of
 
 
@@ -23,10 +25,13 @@ class ChatWidget(ConversingWidget[S, V]):
 
     def _receive(self, content: dict[str, Any], buffers: object) -> None:
         """Turns and Stop are taken here, not on a pool thread, so that they keep their order."""
+        receipt = {"id": content.get("id")}  # which a restarted kernel does not give
         match content["name"], content.get("args", {}):
             case "stop", _:
+                self.send(receipt)
                 self.stop()
             case "turn", args:
+                self.send(receipt)
                 self._take(self._request(**args), content["id"])
             case _:
                 super()._receive(content, buffers)
@@ -55,24 +60,36 @@ class ChatWidget(ConversingWidget[S, V]):
         return self._transcript[line].requests
 
     def _on_rows(self, start: int, count: int) -> dict[str, Any]:
-        return page_of(self._table(), start, count)
+        return page_of(self._table(self._seen), start, count)
 
     def _on_words(self) -> list[str]:
         """What the chat line can complete."""
         return []
 
-    def _on_code(self) -> str:
-        return self.to_code()
+    def _on_code(self) -> dict[str, Any]:
+        from nl2viz_widget.export.code import to_code
+
+        text = to_code(self._seen, self.source_code)
+        return {"text": text, "standIns": [n for n in self._source.stand_ins() if n in text]}
+
+    def _on_keep(self) -> dict[str, Any]:
+        self._refuse_during_preview()
+        over = self._keeper.replaceable()
+        return {"text": self._on_cell(), "over": over, "hasMagics": has_magics()}
 
     def _on_cell(self) -> str:
         history = self.conversation.history
-        return write_cell(self._cell_start, history.exchanges if history else [])
+        return self._keeper.write(history.exchanges if history else [])
 
-    def _on_file(self, ending: str) -> bytes:
+    def _on_file(self, ending: str, viewpoint: dict[str, Any] | None = None) -> bytes:
         from nl2viz_widget.export.files import render
 
-        return render(self.view, ending)
+        return render(self._seen, ending, viewpoint)
 
-    def _table(self) -> pd.DataFrame:
+    def _refuse_during_preview(self) -> None:
+        if self._preview:
+            raise NL2VizError(tr("This answer is not checked yet. Try again when it is."))
+
+    def _table(self, view: V) -> pd.DataFrame:
         """What the data panel pages through."""
         raise NotImplementedError

@@ -37,7 +37,7 @@ class ChartWidget(ChatWidget[ChartState, ChartView]):
     @property
     def data(self) -> pd.DataFrame:
         """The query's whole result, in drawn order."""
-        return interruptibly(self._table).copy()
+        return interruptibly(self._table, self.view).copy()
 
     @property
     def spec(self) -> ChartSpec:
@@ -63,8 +63,8 @@ class ChartWidget(ChatWidget[ChartState, ChartView]):
     def _chart(self) -> Chart:
         return cast(Chart, self.conversation.subject)
 
-    def _table(self) -> pd.DataFrame:
-        return self.view.data
+    def _table(self, view: ChartView) -> pd.DataFrame:
+        return view.data
 
     def _describe(self, view: ChartView) -> dict[str, Any]:
         return super()._describe(view) | {"sql": view.sql}
@@ -76,16 +76,18 @@ class ChartWidget(ChatWidget[ChartState, ChartView]):
             self.selection = pd.DataFrame()
 
     def _on_detail(self, **window: Any) -> Any:
-        return (self._preview or self.view).detail(**window)
+        return self._seen.detail(**window)
 
     def _on_select(self, **picked: Any) -> None:
-        self._chart.selection = selection = self.view.select(**picked)
-        self._selected_from, frame = self.view.state.query, selection.frame
+        view = self._seen
+        self._chart.selection = selection = view.select(**picked)
+        self._selected_from, frame = view.state.query, selection.frame
         self._home.post(lambda: setattr(self, "selection", frame))
 
     def _on_remember(self) -> str:
         from nl2viz_widget.nl2sql.knowledge import remember
 
+        self._refuse_during_preview()
         assert self.conversation.history and self.view.state.query
         return remember(
             self.conversation.history.exchanges, self.view.state.query, self._chart.source.dialect

@@ -2,14 +2,15 @@
 
 import asyncio
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Coroutine, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from functools import partial
 from typing import Any, Generic, TypeVar
 
 import pandas as pd
-from traitlets import Dict, Instance
+from traitlets import Bool, Dict, Instance
 
 from nl2viz_widget.conversation.conversation import Conversation, Reply
 from nl2viz_widget.conversation.interpreters import Request
@@ -22,7 +23,9 @@ from nl2viz_widget.core.subject import S, V
 from nl2viz_widget.core.text import tr
 from nl2viz_widget.core.turn import Exchange, Plan
 from nl2viz_widget.core.work import Job, Mailbox, interruptibly
+from nl2viz_widget.widgets.keeping import Keeper
 from nl2viz_widget.widgets.link import LinkedWidget
+from nl2viz_widget.widgets.source_code import SourceCode
 from nl2viz_widget.widgets.transcript import Line, new_transcript, offers
 
 T = TypeVar("T")
@@ -35,11 +38,13 @@ class ConversingWidget(LinkedWidget, Generic[S, V]):
     selection = Instance(pd.DataFrame, args=(), help="The rows that are picked in the page.")
 
     _chat = Dict().tag(sync=True)
+    _holds_cell = Bool().tag(sync=True)
 
     def __init__(self, opening: Opening[S, V], cell_start: CellStart, source_code: str) -> None:
         """The last two are for writing the widget as a cell, and as code."""
         self._opening: Opening[S, V] | None = opening
-        self._cell_start, self.source_code = cell_start, source_code
+        self._source = SourceCode(source_code)
+        self._keeper = Keeper(cell_start, self._source)
         self._transcript = new_transcript()
         self._jobs: set[Job[Any]] = set()
         self._preview: V | None = None
@@ -47,6 +52,8 @@ class ConversingWidget(LinkedWidget, Generic[S, V]):
         self._home = Mailbox.here()
         # Called on the notebook's thread once the cell's own requests are answered.
         self.on_ready: Callable[[], None] = lambda: None
+        # The name of the error that the cell ended with, if its question failed.
+        self.cell_error = ""
         super().__init__()
 
     @property
@@ -71,13 +78,30 @@ class ConversingWidget(LinkedWidget, Generic[S, V]):
         return bool(self._opening and self._opening.conversation.view)
 
     @property
+    def _seen(self) -> V:
+        """What the page shows: a model's preview, if there is one."""
+        return self._preview or self.view
+
+    @property
+    def has_turns(self) -> bool:
+        return bool(self._transcript)
+
+    @property
+    def has_asked_model(self) -> bool:
+        return any(line.requests for line in list(self._transcript))
+
+    @property
+    def source_code(self) -> str:
+        return self._source.now()
+
+    @property
     def notes(self) -> list[str]:
         """What was assumed, cut, sampled or converted."""
         return [str(note) for note in (*self.view.notes, *self.conversation.notices)]
 
     def say(self, message: str) -> Reply:
         """Take one turn, as if `message` were typed in the chat."""
-        return self._start(Request(self._offered(message), from_code=True)).result()
+        return self._await(Request(self._offered(message), from_code=True))
 
     def stream(self, message: str) -> Iterator[Event]:
         """The same turn as `say`, as its events. A failure is the last event, and is not raised."""
@@ -92,7 +116,8 @@ class ConversingWidget(LinkedWidget, Generic[S, V]):
 
         def heard() -> Iterator[Event]:
             while not job.outcome.done() or events:
-                job.wait_until(lambda: bool(events))
+                with self.holding_cell():
+                    job.wait_until(lambda: bool(events))
                 while events:
                     yield events.popleft()
 
@@ -166,6 +191,8 @@ class ConversingWidget(LinkedWidget, Generic[S, V]):
             for line in list(self._transcript)[: len(self._transcript) - len(history.chat)]:
                 line.in_cell = not line.id
         self._publish()
+        if self.cell_error:
+            self._picture.mend(self.cell_error)
         self._home.post(self.on_ready)
         self._home.post(self._follow)
 
@@ -179,7 +206,22 @@ class ConversingWidget(LinkedWidget, Generic[S, V]):
         return lines
 
     def _apply(self, plan: Plan) -> Reply:
-        return self._start(Request(plan=plan, from_code=True)).result()
+        return self._await(Request(plan=plan, from_code=True))
+
+    def _await(self, request: Request) -> Reply:
+        with self.holding_cell():
+            return self._start(request).result()
+
+    @contextmanager
+    def holding_cell(self) -> Iterator[None]:
+        """While a cell waits, the kernel reads no message, so the page's Stop must interrupt it."""
+        with self._publishing:
+            self._holds_cell = threading.current_thread() is threading.main_thread()
+        try:
+            yield
+        finally:
+            with self._publishing:
+                self._holds_cell = False
 
     def _start(
         self, request: Request, line_id: str = "", listen: Callable[[Event], None] | None = None
@@ -229,6 +271,8 @@ class ConversingWidget(LinkedWidget, Generic[S, V]):
                 self._home.post(self._committed)
                 return  # `done` follows at once
             case Done() | Error():
+                if self._preview:  # the committed view is back
+                    self._home.post(self._committed)
                 self._preview, line.by = None, self.conversation.author
         self._publish()
 
@@ -264,4 +308,5 @@ class ConversingWidget(LinkedWidget, Generic[S, V]):
             "canUndo": bool(history and history.can_move(-1)),
             "canRedo": bool(history and history.can_move(1)),
             "picture": self._picture.selector,
+            "pictureId": self._picture.token,
         }

@@ -21,7 +21,8 @@ from nl2viz_widget.sources.opening import is_database, open_source
 from nl2viz_widget.widgets import cells
 from nl2viz_widget.widgets.base import ChatWidget
 from nl2viz_widget.widgets.chart import ChartWidget
-from nl2viz_widget.widgets.notebook import notebook_data, source_code
+from nl2viz_widget.widgets.notebook import notebook_data
+from nl2viz_widget.widgets.source_code import source_code
 
 if TYPE_CHECKING:
     from nl2viz_widget.widgets.network import NetworkWidget

@@ -35,8 +35,8 @@ class NetworkWidget(ChatWidget[NetworkState, NetworkView]):
     def _network(self) -> Network:
         return cast(Network, self.conversation.subject)
 
-    def _table(self) -> pd.DataFrame:
-        return self.nodes.reset_index(names="node", allow_duplicates=True)
+    def _table(self, view: NetworkView) -> pd.DataFrame:
+        return view.nodes.reset_index(names="node", allow_duplicates=True)
 
     def _on_select(self, nodes: list[int]) -> None:
         self._network.selection = tuple(sorted(nodes))

@@ -1,10 +1,7 @@
 """The data that a notebook holds, for questions that name no source."""
 
-import os
 import re
 from typing import Any
-
-import numpy as np
 
 from nl2viz_widget.core.errors import SourceError
 from nl2viz_widget.core.text import listing, tr
@@ -50,23 +47,3 @@ def _by_last_use(names: list[str]) -> list[str]:
     code = [text.partition("\n")[0] if text.startswith("%%nl2") else text for text in history]
     position = {word: n for n, word in enumerate(re.findall(r"\w+", "\n".join(code)))}
     return sorted(names, key=lambda name: position.get(name, -1))[::-1]
-
-
-def source_code(data: Any, default: str = "df") -> str:
-    """Python that gives this source in the notebook. A database's URL may hold a password."""
-    held = next((name for name, value in variables().items() if value is data), None)
-    if held:
-        return held
-    # A dict of columns or of positions has no parts with names of their own.
-    if isinstance(data, dict) and all(map(_is_table, data.values())):
-        items = (f"{name!r}: {source_code(value, str(name))}" for name, value in data.items())
-        return f"{{{', '.join(items)}}}"
-    if isinstance(data, str | os.PathLike):
-        return "url" if "://" in str(data) else repr(str(data))
-    return default
-
-
-def _is_table(value: Any) -> bool:
-    if isinstance(value, list):
-        return bool(value) and isinstance(value[0], dict)
-    return not isinstance(value, tuple | range | np.ndarray | int | float)

@@ -91,7 +91,7 @@ class Picture:
                 self._output.update(self._data, metadata=metadata, raw=True)
 
     def mend(self, error_name: str) -> None:
-        """Have the plugin take this error out of the cell: the chat has finished the cell's work."""
+        """Have the plugin take this error out of the cell, whose work the chat has finished."""
         self._mark = self._mark | {"mended": error_name}
         self.send()
 

@@ -1,6 +1,8 @@
 from playwright.sync_api import expect
 
 from tests.browser.lab import Lab
+from tests.browser.test_saving import wait_for_picture
+from tests.browser.test_widget import press
 from tests.data import SALES_CODE
 
 
@@ -13,6 +15,15 @@ def test_a_chart_and_a_network_work_in_notebook_7():
         picture = notebook.cell(0).locator(".jp-RenderedImage img")
         expect(picture).to_be_attached()
         expect(picture).to_be_hidden()
+
+        notebook.save()
+        notebook.reload()
+        notebook.say(chart, "only 2025")
+        wait_for_picture(notebook, "2025")
+        press(chart, "Share")
+        press(chart, "Keep in cell")
+        expect(chart).to_contain_text("The cell now holds the chat.")
+        assert notebook.source().endswith("> make it a donut\n> only 2025")
 
         notebook.python("import networkx; club = networkx.karate_club_graph()")
         network = notebook.widget("%%nl2graph club -o g\ncolour by club", cell=1)

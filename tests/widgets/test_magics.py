@@ -135,7 +135,8 @@ def test_an_interrupt_stops_the_query_and_the_next_one_works(kernel):
         pass
     time.sleep(0.3)
     kernel.manager.interrupt_kernel()
-    assert [error["ename"] for error in kernel.finish(request).of("error")] == ["KeyboardInterrupt"]
+    (error,) = kernel.finish(request).of("error")
+    assert (error["ename"], error["traceback"]) == ("KeyboardInterrupt", ["Stopped."])
     kernel.run("w.sql = 'SELECT max(n) FROM df'")
     assert kernel.value("int(w.data.iloc[0, 0])") == 299_999
 
