@@ -26,6 +26,7 @@ export class Chat implements Actions {
   private lines: Line[] = [];
   /** Sent, but not yet seen by the kernel, which may be busy with a cell. */
   private queued: Line[] = [];
+  private wasUnanswered = false;
 
   constructor(
     private kernel: Kernel,
@@ -91,6 +92,7 @@ export class Chat implements Actions {
 
   /** No answer will come to what is waiting, so the last of it goes back to the chat line. */
   private giveUp(): void {
+    this.wasUnanswered ||= this.waiting.length > 0;
     this.composer.restore(this.waiting.findLast((line) => line.id && line.message)?.message ?? "");
     this.lines = this.lines.filter((line) => line.status !== "running");
     this.queued = [];
@@ -103,7 +105,8 @@ export class Chat implements Actions {
     this.stop.disabled = !kernel.canStop;
     this.stop.title = kernel.canStop ? "" : "Interrupt the kernel to stop this cell";
     if (kernel.isGone) {
-      this.refill(this.reply, h("div", { className: "nv-turn nv-failure" }, GONE));
+      const className = `nv-turn ${this.wasUnanswered ? "nv-failure" : "nv-state"}`;
+      this.refill(this.reply, h("div", { className }, GONE));
       return;
     }
     const shown = waiting.length ? waiting : this.lines.slice(-1);

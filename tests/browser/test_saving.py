@@ -10,7 +10,6 @@ from tests.browser.lab import PANEL
 from tests.browser.test_widget import CELL, press
 from tests.data import SALES_CODE
 
-WIDGET_OUTPUT = '[data-mime-type="application/vnd.jupyter.widget-view+json"]'
 LINES = """
 import numpy as np
 days = pd.date_range("2024-01-01", "2024-12-31")
@@ -74,8 +73,8 @@ def test_a_reopened_notebook_shows_its_picture_and_no_missing_model(lab, noteboo
     notebook.reload()
     expect(notebook.cell(2).get_by_text("model not found")).to_be_visible()  # another's widget
     for cell in map(notebook.cell, (0, 1)):
-        expect(cell.locator(WIDGET_OUTPUT)).to_contain_text("model not found")
-        expect(cell.locator(WIDGET_OUTPUT)).to_be_hidden()
+        expect(cell.get_by_text("model not found")).to_be_attached()
+        expect(cell.get_by_text("model not found")).to_be_hidden()
     expect(notebook.cell(0).locator("img")).to_be_visible()
 
 
