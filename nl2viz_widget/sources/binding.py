@@ -12,10 +12,10 @@ from nl2viz_widget.core.text import tr
 from nl2viz_widget.core.values import Scalar
 from nl2viz_widget.core.work import now
 from nl2viz_widget.sources.catalog import Column, Table
-from nl2viz_widget.sources.dialects.reading import icu_zone
 from nl2viz_widget.sources.dialects.template import fill, put
 from nl2viz_widget.sources.engines.engine import Reads
 from nl2viz_widget.sources.guard import table_read
+from nl2viz_widget.sources.instants import NOW
 
 _TIMESTAMP_TYPES = {"mysql": "DATETIME(6)"}
 _CLAUSES = (exp.Select, exp.Group, exp.Window, exp.Distinct, exp.Mul, exp.Div, exp.Add, exp.Sub)
@@ -66,6 +66,8 @@ def put_parameters(
             put(hole, literal(params[hole.name], dialect))
         elif hole.name == "now":
             put(hole, literal(_now_in(zone), dialect))
+        elif hole.name == NOW:
+            put(hole, literal(now().astimezone(dt.UTC), dialect))
         else:
             raise QueryError(
                 tr("The SQL has a parameter :{name} with no value. Write it out.", name=hole.name)
@@ -109,19 +111,6 @@ def compare_by_rank(query: exp.Query, column: Column) -> None:
             for operand in operands:
                 if operand.is_string:
                     operand.replace(enum_of(operand.copy(), column))
-
-
-def subtract_as_instants(query: exp.Query, read: Sequence[Column]) -> None:
-    """Two clock readings can be subtracted or compared only once their zones are put back."""
-    zones = {column.name.lower(): column.zone for column in read if column.zone}
-    for node in list(query.find_all(exp.Sub, exp.DateDiff, exp.EQ, *_ORDERINGS)) if zones else ():
-        sides = [node.this, node.expression]
-        named = [zones.get(s.name.lower()) if isinstance(s, exp.Column) else None for s in sides]
-        by_clock = node.text("unit").lower() in ("", "hour", "minute", "second", "millisecond")
-        if all(named) and by_clock:
-            for side, zone in zip(sides, named, strict=True):
-                instant = "TIMEZONE('UTC', TIMEZONE(:zone, CAST(:x AS TIMESTAMP)))"
-                side.replace(fill(instant, x=side, zone=icu_zone(zone or "")))
 
 
 def take_years_of_plain_times(query: exp.Query, read: Sequence[Column]) -> None:

@@ -33,8 +33,6 @@ class Conversion:
                 text=self.example,
                 value=self.spelling.read(self.example),
             )
-        if self.spelling.utc:
-            yield tr("{column} is in {zone} time.", column=column, zone="UTC")
         if self.unread:
             yield tr(
                 "In {column}, values such as {text!r} count as missing: {count:,} in all.",

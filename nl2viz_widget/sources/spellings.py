@@ -72,7 +72,7 @@ class Spelling:
     comma: bool = False
     # For strptime. ISO 8601 is always understood.
     formats: tuple[str, ...] = ()
-    # The times come with several offsets, so only UTC puts them on one clock.
+    # A time with an offset is read in UTC, and not as its clock is written.
     utc: bool = False
     # The sample held real numbers. The spelling is for any text that turns up in later rows.
     native: bool = False
@@ -80,6 +80,8 @@ class Spelling:
     doubtful: bool = False
     # Some of the digits are full-width.
     wide: bool = False
+    # Some of the times come with an offset.
+    offsets: bool = False
 
     @property
     def is_number(self) -> bool:
@@ -194,8 +196,7 @@ def _date_spelling(texts: Collection[str]) -> Spelling | None:
     timed |= any(":" in form for form in formats)
     # DuckDB's %Y also takes two digits, so the short years are tried first.
     formats.sort(key=lambda form: "%y" not in form)
-    utc = len(offsets - {None}) > 1
-    guess = Spelling("datetime" if timed else "date", formats=tuple(formats), utc=utc)
+    guess = Spelling("datetime" if timed else "date", formats=tuple(formats), offsets=any(offsets))
     tried = list(texts)[:: len(texts) // DATES_TRIED + 1]
     return next((rival for rival in guess.rivals() if all(map(rival.read, tried))), None)
 

@@ -11,7 +11,7 @@ from sqlglot import exp
 from nl2viz_widget.core.errors import NL2VizError, SourceError
 from nl2viz_widget.core.text import tr
 from nl2viz_widget.core.values import Scalar
-from nl2viz_widget.sources import binding
+from nl2viz_widget.sources import binding, instants
 from nl2viz_widget.sources.catalog import Column, ForeignKey, Profile, StoredValue, Table
 from nl2viz_widget.sources.conversions import choose, conversions
 from nl2viz_widget.sources.cross_joins import check_cross_joins
@@ -145,21 +145,29 @@ class SqlSource(Source):
         return statement.fetch(statement.query)
 
     def _prepare(self, query: exp.Query, params: Mapping[str, Scalar]) -> Statement:
-        tables = self.tables
+        tables, engine = self.tables, self._engine
         with as_query_errors():
-            check_cross_joins(query, cache(lambda name: self._engine.size(tables[name])))
+            check_cross_joins(query, cache(lambda name: engine.size(tables[name])))
             reads = binding.columns_read(query, tables)
             read = [column for columns in reads.values() for column in columns]
             if self.dialect == "sqlite":
                 binding.check_quoted_names(query, read)
+            utc = {
+                (name, column.name): instant
+                for name, columns in reads.items()
+                for column in columns
+                if column.kind == "datetime" and (instant := engine.instant(tables[name], column))
+            }
+            if utc:
+                query = instants.subtract_as_instants(query, tables, utc.keys())
             if self.dialect == "duckdb":
-                binding.subtract_as_instants(query, read)
+                instants.put_zones_back(query, read)
                 binding.take_years_of_plain_times(query, read)
             binding.mix_durations_with_times(query, read)
             zone = next((column.zone for column in read if column.zone), None)
             binding.put_parameters(query, params, self.dialect, zone)
-            fetch = self._engine.snapshot(reads)
             nodes = list(query.find_all(exp.Table))
+            fetch = engine.snapshot(reads, instants.instants_by_table(nodes, tables))
             notes: list[str] = []
             for name, columns in reads.items():
                 table = tables[name]
@@ -169,11 +177,14 @@ class SqlSource(Source):
                     notes += _notes_on(column)
                     if column.order and self.dialect == "duckdb":
                         binding.compare_by_rank(query, column)
-                if any(isinstance(value, exp.Alias) for value in values):
-                    view = exp.Select(expressions=values).from_(point_at(table.reference(), table))
-                    for node in nodes:
-                        if table_read(node) == name:
-                            binding.read_through(node, view.copy())
+                for node in (node for node in nodes if table_read(node) == name):
+                    listed = values + [
+                        utc[name, own].as_(instants.instant_name(own), quoted=True)
+                        for own in instants.instants_read(node)
+                    ]
+                    if any(isinstance(value, exp.Alias) for value in listed):
+                        view = exp.select(*listed).from_(point_at(table.reference(), table))
+                        binding.read_through(node, view)
             return Statement(query, self.dialect, fetch, read, list(dict.fromkeys(notes)))
 
     def _value(self, table: Table, column: Column, fetch: Fetch, notes: list[str]) -> exp.Expr:

@@ -16,6 +16,8 @@ from sqlglot import Dialect, exp
 from nl2viz_widget.core.errors import NL2VizError, QueryError, SourceError
 from nl2viz_widget.core.text import tr
 from nl2viz_widget.core.work import Mailbox, after_fork, interruptibly, on_stop
+from nl2viz_widget.sources.catalog import Column, Table
+from nl2viz_widget.sources.dialects.template import fill
 from nl2viz_widget.sources.engines.engine import Engine, Schema, rows_of, time_limited
 from nl2viz_widget.sources.engines.listing import schema_of
 from nl2viz_widget.sources.engines.servers import DIALECTS, Listing, server_of
@@ -112,6 +114,13 @@ class AlchemyEngine(Engine):
         if not self._listed or self._listed[0] != listing:
             self._listed = listing, schema_of(*listing)
         return self._listed[1]
+
+    def instant(self, table: Table, column: Column) -> exp.Expr | None:
+        # MySQL stores a TIMESTAMP in UTC, but computes with it on the session's clock.
+        if self.dialect != "mysql" or not column.sql_type.startswith("timestamp"):
+            return None
+        template = "CAST('1970-01-01' AS DATETIME(6)) + INTERVAL (UNIX_TIMESTAMP(:x)) SECOND"
+        return fill(template, "mysql", x=exp.column(column.name, quoted=True))
 
     def fetch(self, query: exp.Query) -> pa.Table:
         sql = self.sql(query)

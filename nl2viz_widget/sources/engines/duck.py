@@ -135,7 +135,7 @@ class DuckConnection(_Duck):
         self._connection, self._mailbox = connection, Mailbox.here()
         locked.databases.add(connection)
 
-    def snapshot(self, reads: Reads) -> Fetch:
+    def snapshot(self, reads: Reads, instants: Reads) -> Fetch:
         in_transaction, database, schema, zone, temporary = self._use(_session)
         copies: dict[str, pa.Table] = {}
         places = {}

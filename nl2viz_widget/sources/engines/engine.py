@@ -60,8 +60,11 @@ class Engine(ABC):
     def fetch(self, query: exp.Query) -> pa.Table:
         """Run a checked query, within the time limit and until Stop."""
 
-    def snapshot(self, reads: Reads) -> Fetch:
-        """A way to query these columns; as they are now, where the engine can keep them so."""
+    def snapshot(self, reads: Reads, instants: Reads) -> Fetch:
+        """A way to query these columns; as they are now, where the engine can keep them so.
+
+        `instants` are those among them whose `instant` is read too.
+        """
         return self.fetch
 
     def size(self, table: Table) -> int:
@@ -79,6 +82,14 @@ class Engine(ABC):
         if column.kind != "duration":
             return None
         return fill("EXTRACT(EPOCH FROM :x)", x=exp.column(column.name, quoted=True))
+
+    def instant(self, table: Table, column: Column) -> exp.Expr | None:
+        """A zoned time in UTC. `None` for other columns, and where the engine needs no help."""
+        if column.spelling and column.spelling.offsets:
+            return self.read(column, replace(column.spelling, utc=True))
+        if column.zone and self.dialect == "duckdb":
+            return fill("MAKE_TIMESTAMP(EPOCH_US(:x))", x=exp.column(column.name, quoted=True))
+        return None
 
     def misfits(self, column: Column) -> exp.Expr:
         """Picks the rows whose value has to be read by the column's spelling."""

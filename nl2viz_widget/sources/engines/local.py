@@ -1,6 +1,7 @@
 """Frames and files, queried in this process by the locked DuckDB."""
 
 from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import replace
 
 import pyarrow as pa
 from sqlglot import exp
@@ -12,6 +13,7 @@ from nl2viz_widget.sources.engines import locked
 from nl2viz_widget.sources.engines.engine import Engine, Fetch, Reads, Schema
 from nl2viz_widget.sources.errors import as_source_errors
 from nl2viz_widget.sources.guard import with_tables
+from nl2viz_widget.sources.instants import instant_name
 from nl2viz_widget.sources.tables.table import Input, LocalTable
 
 
@@ -53,14 +55,25 @@ class LocalEngine(Engine):
     def stored(self, table: Table, column: Column) -> exp.Expr | None:
         return self._tables[table.name].stored(column.name)
 
-    def fetch(self, query: exp.Query) -> pa.Table:
-        return self.snapshot({})(query)
+    def instant(self, table: Table, column: Column) -> exp.Expr | None:
+        if column.zone and not self._tables[table.name].scanned_files:
+            return exp.column(instant_name(column.name), quoted=True)
+        return super().instant(table, column)
 
-    def snapshot(self, reads: Reads) -> Fetch:
+    def fetch(self, query: exp.Query) -> pa.Table:
+        return self.snapshot({}, {})(query)
+
+    def snapshot(self, reads: Reads, instants: Reads) -> Fetch:
         held = {
             name: self._tables[name].hold([column.name for column in columns])
             for name, columns in reads.items()
         }
+        for name, columns in instants.items():
+            for column in columns:
+                if column.zone and not held[name].scan:
+                    values = self._tables[name].instants(column.name)
+                    rows = held[name].rows.append_column(instant_name(column.name), values)
+                    held[name] = replace(held[name], rows=rows)
         files = tuple(file for name in sorted(reads) for file in self._tables[name].scanned_files)
 
         def fetch(query: exp.Query) -> pa.Table:

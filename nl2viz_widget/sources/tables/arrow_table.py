@@ -14,6 +14,7 @@ from nl2viz_widget.sources.tables.table import (
     Held,
     LocalTable,
     for_duckdb,
+    in_utc,
     renamed,
     spread,
 )
@@ -47,6 +48,9 @@ class ArrowTable(LocalTable):
     def hold(self, columns: Sequence[str]) -> Held:
         arrays = [for_duckdb(self._column(name)) for name in columns] or [pa.nulls(self.size())]
         return Held(pa.table(arrays, names=list(columns) or ["row"]))
+
+    def instants(self, name: str) -> pa.Array:
+        return in_utc(self._column(name))
 
     def _column(self, name: str) -> pa.ChunkedArray:
         return self.rows.column(self._places[name])

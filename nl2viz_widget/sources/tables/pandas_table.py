@@ -22,6 +22,7 @@ from nl2viz_widget.sources.tables.table import (
     Held,
     LocalTable,
     for_duckdb,
+    in_utc,
     renamed,
     spread,
 )
@@ -74,6 +75,10 @@ class PandasTable(LocalTable):
             series = [values if is_object_dtype(values) else values.copy() for values in series]
         arrays = [_to_arrow(values) for values in series] or [pa.nulls(len(frame))]
         return Held(pa.table(arrays, names=list(columns) or ["row"]), owners=series)
+
+    def instants(self, name: str) -> pa.Array:
+        frame = self._frame()
+        return in_utc(_raw_arrow(_series(frame, self._places(frame)[name]).copy()))
 
     def _places(self, frame: pd.DataFrame) -> dict[str, int]:
         """Where each column is now. pandas makes a new axis whenever one is added or dropped."""
@@ -220,7 +225,7 @@ def _raw_arrow(values: "pd.Series[Any]") -> pa.Array:
         return text_array(values)
     if is_object_dtype(dtype):
         held = infer_dtype(values.iloc[:PEEK_ROWS], skipna=True)
-        if held in ("period", "interval"):
+        if held in ("period", "interval") or (held == "datetime" and _mixes_zones(values)):
             return text_array(values)
         if held in ("date", "datetime") and _mixes_dates_and_times(values):
             # Arrow would cut every time of day if the first value is a plain date.
@@ -246,6 +251,14 @@ def _by_identity(values: "pd.Series[Any]") -> pa.DictionaryArray:
     examples[codes] = np.arange(len(codes))
     labels = text_array(values.to_numpy()[examples]).dictionary_encode()
     return pa.DictionaryArray.from_arrays(labels.indices.take(codes), labels.dictionary, safe=False)
+
+
+def _mixes_zones(values: "pd.Series[Any]") -> bool:
+    """Arrow would move them all to the first one's clock. As text, each keeps its own."""
+    if not any(getattr(value, "tzinfo", None) for value in values.array[:PEEK_ROWS]):
+        return False
+    zones = {id(zone): zone for value in values.array if (zone := getattr(value, "tzinfo", None))}
+    return len(set(map(str, zones.values()))) > 1
 
 
 def _mixes_dates_and_times(values: "pd.Series[Any]") -> bool:

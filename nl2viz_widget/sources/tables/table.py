@@ -60,6 +60,10 @@ class LocalTable(Input):
     @abstractmethod
     def hold(self, columns: Sequence[str]) -> Held: ...
 
+    def instants(self, name: str) -> pa.Array:
+        """A zoned column in UTC. A table that DuckDB scans is not asked."""
+        raise NotImplementedError
+
     def stored(self, name: str) -> exp.Expr | None:
         """What to select in place of a column that the scan does not give as it should be."""
         return None
@@ -96,6 +100,10 @@ def for_duckdb(values: pa.Array) -> pa.Array:
     if isinstance(kind, pa.BaseExtensionType):
         return values.cast(kind.storage_type)
     return on_one_scale(values)
+
+
+def in_utc(values: pa.Array) -> pa.Array:
+    return for_duckdb(values.cast(pa.timestamp("us"), safe=False))
 
 
 def renamed(column: Column, original: str) -> Column:
