@@ -1,6 +1,7 @@
 """A real kernel, driven as JupyterLab or as a headless runner would drive it."""
 
 import json
+import os
 from dataclasses import dataclass, field
 
 from jupyter_client.manager import start_new_kernel
@@ -31,8 +32,10 @@ class Run:
 
 
 class Kernel:
-    def __init__(self):
-        self.manager, self.client = start_new_kernel()
+    def __init__(self, notebook=None):
+        """A Jupyter server, and nbconvert, give the path of the `notebook`."""
+        name = {"JPY_SESSION_NAME": str(notebook or "")}
+        self.manager, self.client = start_new_kernel(env=os.environ | name)
         self.run(PRELUDE)
 
     def __enter__(self):
@@ -48,9 +51,10 @@ class Kernel:
         return message["header"]["msg_id"]
 
     def start(self, code, cell=None):
-        """With no `cell` id, it is a headless run."""
+        """`cell` is an id, or a host's own metadata. With none, it is a headless run."""
         content = {"code": code, "silent": False, "allow_stdin": bool(cell), "stop_on_error": False}
-        return self.send("execute_request", content, {"cellId": cell} if cell else {})
+        metadata = {"cellId": cell} if isinstance(cell, str) else cell
+        return self.send("execute_request", content, metadata)
 
     def finish(self, request):
         run = Run()

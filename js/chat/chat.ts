@@ -15,6 +15,7 @@ export class Chat implements Actions {
   readonly element: HTMLElement;
   private hider = h("style");
   private reading = h("div", { className: "nv-reading" });
+  private offers = h("div", { className: "nv-offers nv-kept" });
   private reply = h("div", { className: "nv-reply", role: "status" });
   private suggestions = h("div", { className: "nv-offers" });
   private undo = iconButton("Undo", UNDO, () => this.take({ move: "undo" }));
@@ -38,7 +39,7 @@ export class Chat implements Actions {
       { className: "nv-chat" },
       h("style", {}, css),
       this.hider,
-      h("div", { className: "nv-above" }, this.reading, this.reply),
+      h("div", { className: "nv-above" }, this.reading, this.offers, this.reply),
       h("div", { className: "nv-line" }, this.composer.element, this.stop, this.undo, this.redo),
       h("div", { className: "nv-foot" }, this.suggestions, this.panels.tabs),
       this.panels.element,
@@ -82,6 +83,8 @@ export class Chat implements Actions {
       ),
       notes.length > 0 && h("ul", { className: "nv-notes" }, ...notes.map((n) => h("li", {}, n))),
     );
+    const offers = this.about.offers ?? [];
+    this.refill(this.offers, ...offers.map((offer) => offerButton(offer, this)));
     this.refill(this.suggestions, ...suggestions.map((offer) => offerButton(offer, this)));
     this.composer.forgetWords();
   }

@@ -20,7 +20,8 @@ export function replyOf(line: Line, about: About, actions: Actions): HTMLElement
   const state = stateOf(line);
   const reply = line.reply.replace(about.caption ?? "", "").trim(); // it stands above
   const askModel = () => actions.take({ message, ask_model: true });
-  const builtIn = !state && line.by === "built-in" && line.typed && message;
+  const builtIn =
+    !state && status !== "suspended" && line.by === "built-in" && line.typed && message;
   const link = builtIn && button("Ask the model instead", askModel, "nv-link");
   if (line.in_cell && line.by !== "model") return h("div", { className: "nv-aside" }, link);
   return h(
@@ -28,7 +29,7 @@ export function replyOf(line: Line, about: About, actions: Actions): HTMLElement
     { className: `nv-turn nv-${status}` },
     message && h("span", { className: "nv-said" }, message),
     withdrawn && h("span", { className: "nv-state" }, h("s", {}, withdrawn), " (withdrawn)"),
-    reply && h("span", { className: "nv-answer" }, reply),
+    (reply || status === "suspended") && h("span", { className: "nv-answer" }, reply),
     state && h("span", { className: "nv-state" }, state),
     link,
     choices.length > 0 &&

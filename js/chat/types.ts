@@ -11,6 +11,8 @@ export interface About {
   caption?: string;
   notes?: string[];
   suggestions?: Offer[];
+  /** What can be done about turns and chats that are kept, but not in effect. */
+  offers?: Offer[];
   unchecked?: boolean;
   canUndo?: boolean;
   canRedo?: boolean;
@@ -32,7 +34,7 @@ export interface Step {
 export interface Line {
   id: string;
   message: string;
-  status: "queued" | "running" | "done" | "question" | "error";
+  status: "queued" | "running" | "done" | "question" | "error" | "suspended";
   reply: string;
   withdrawn: string;
   by: "built-in" | "model" | "call";

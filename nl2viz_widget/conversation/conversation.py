@@ -6,9 +6,11 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Generic
 
+from nl2viz_widget.conversation import replies
 from nl2viz_widget.conversation.history import History
 from nl2viz_widget.conversation.interpreters import Author, Request, check_message, interpret
-from nl2viz_widget.conversation.record import Record
+from nl2viz_widget.conversation.record import Earlier, Record
+from nl2viz_widget.conversation.replay import replay, take_calls
 from nl2viz_widget.core import work
 from nl2viz_widget.core.choices import Choice, call
 from nl2viz_widget.core.errors import NeedsClarification, NL2VizError, Stopped, StoreError
@@ -41,13 +43,40 @@ class Conversation(Generic[S, V]):
     # The turn that is running or ran last, and who read its message.
     turn: Turn[S] | None = None
     author: Author = "built-in"
-    # After a restore: the history as it was stored, and how far the notebook's code has come.
-    replay: tuple[History[S], int] | None = None
+    # The turns that code made are in effect, though that code has not run again yet.
+    is_ahead_of_code: bool = False
+    # Kept chats that may or may not be this one's.
+    earlier: list[Earlier[S]] = field(default_factory=list)
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     @property
     def state(self) -> S:
         return self.history.state if self.history else self.start
+
+    @property
+    def notes(self) -> list[str]:
+        """The notices, and a note on each turn or chat that is kept but not in effect."""
+        if not (history := self.history):
+            return list(self.notices)
+        with speaking(table(history.state.language, "replies")):
+            notes = [replies.suspension(history.entries[index]) for index in history.suspended]
+            if self.earlier and not history.chat:
+                notes.append(tr("An earlier chat may belong to this chart. It is not applied."))
+        return [*self.notices, *notes]
+
+    @property
+    def offers(self) -> dict[Choice, History[S]]:
+        """The buttons that go with those notes, and the history that each leads to."""
+        if not (history := self.history):
+            return {}
+        with speaking(table(history.state.language, "replies")):
+            offers = {}
+            if history.suspended:
+                text = tr("Forget the suspended turns")
+                offers[Choice(text)] = history.without(history.suspended)
+            for chat in [] if history.chat else self.earlier:
+                offers.setdefault(Choice(chat.offer()), history.followed_by(chat.entries))
+        return offers
 
     async def take(self, request: Request, emit: Callable[[Event], None]) -> Reply:
         """Run one turn. Its last event is `done` or `error`."""
@@ -82,21 +111,22 @@ class Conversation(Generic[S, V]):
         """The history that a request builds on. Asking the model instead replaces a turn."""
         history = self.history
         if history and request.ask_model:
-            last = history.entries[history.position].exchange
+            last = history.entries[history.next_to_move(-1) or 0].exchange
             if (last.message, last.by) == (request.message, "built-in"):
                 return history.moved(-1) if history.can_move(-1) else None
         return history
 
     async def _run(self, request: Request, turn: Turn[S]) -> str:
         await work.blocking(self.subject.refresh)
-        if replayed := self._replayed(request):
-            history, text = replayed
-            view = await self.show(history, turn.emit, save=False)
-            return text or view.caption
+        self.author = "call"
+        if offered := self.offers.get(Choice(request.message)):
+            return await self._accept(offered, turn)
+        if text := await self._said_again(request, turn):
+            return text
         self.author = "built-in"
         plan, self.author = await interpret(request, turn, self.subject)
         if plan.move:
-            return await self._move(-1 if plan.move == "undo" else 1, turn)
+            return await self._move(-1 if plan.move == "undo" else 1, request, turn)
         if not plan.calls and not request.plan:
             if self.view is not None:
                 return plan.text
@@ -104,67 +134,90 @@ class Conversation(Generic[S, V]):
                 raise NeedsClarification(plan.text)  # there is no chart for it to stand under
         with turn.step("draw"):
             state, view, said = await work.blocking(self._draw, turn, plan)
+            fingerprint = await work.blocking(self.subject.fingerprint, state)
         exchange = Exchange(
             message=str(turn.message),
             # Without the caption, which quotes the rows and so is never stored.
-            reply=_joined(plan.text, said),
+            reply=replies.joined(plan.text, said),
             calls=tuple(plan.calls),
             by=self.author,
             typed=request.typed,
             from_code=request.from_code,
         )
-        base = self._base(request)
-        history = base.then(exchange, state) if base else History.starting(exchange, state)
+        if base := self._base(request):
+            # The code has changed, so the turns that it has yet to repeat are no longer its own.
+            base = base.without(base.waiting) if request.from_code else base
+            history = base.then(exchange, state, fingerprint)
+        else:
+            history = History.starting(exchange, state, self.start, fingerprint)
+            history = history.but(asked=self.history.asked if self.history else "")
         await self._commit(history, view, turn.emit, save=True)
-        return _joined(exchange.reply, view.caption if exchange.queries or not said else "")
+        return replies.joined(exchange.reply, view.caption if exchange.queries or not said else "")
 
     def _draw(self, turn: Turn[S], plan: Plan) -> tuple[S, V, str]:
         try:
-            state, said = self.subject.apply(turn.state, plan.calls)
-            return state, self.subject.draw(state), said
+            return take_calls(self.subject, turn.state, plan.calls)
         except NeedsClarification as asked:
             choices = [_on_top_of(turn.message, plan, choice) for choice in _choices_of(asked)]
             raise NeedsClarification(str(asked), choices) from None
 
-    async def _move(self, steps: int, turn: Turn[S]) -> str:
-        if not (self.history and self.history.can_move(steps)):
+    async def _move(self, steps: int, request: Request, turn: Turn[S]) -> str:
+        if not (self.history and (index := self.history.next_to_move(steps))):
             text = tr("Nothing to undo.") if steps < 0 else tr("Nothing to redo.")
             if self.view is None:
                 raise NL2VizError(text)
             return text
-        await self.show(self.history.moved(steps), turn.emit, save=True)
-        return tr("Undone.") if steps < 0 else tr("Redone.")
+        exchange = self.history.entries[index].exchange
+        # Code moves again at each run, and must not eat its way through the chat.
+        save = not request.from_code or exchange.from_code or index < self.history.opening
+        history, view = await self.replayed(self.history.moved(steps))
+        change = await work.blocking(replies.data_change, self.subject, self.state, history.state)
+        await self._commit(history, view, turn.emit, save)
+        return replies.joined(replies.move(steps, exchange), change)
 
-    def _replayed(self, request: Request) -> tuple[History[S], str] | None:
+    async def _accept(self, offered: History[S], turn: Turn[S]) -> str:
+        assert self.history
+        suspended = [self.history.entries[index] for index in self.history.suspended]
+        is_forgetting = offered.position < self.history.position
+        history, view = await self.replayed(offered)
+        await self._commit(history, view, turn.emit, save=True)
+        if is_forgetting:
+            return tr("Forgot {turns}.", turns=replies.all_quoted(suspended))
+        if applied := [entry for entry in history.chat if entry.applies]:
+            return tr("Applied {turns}.", turns=replies.all_quoted(applied))
+        return tr("None of its turns can apply now.")
+
+    async def _said_again(self, request: Request, turn: Turn[S]) -> str:
         """Code that says again what it said in an earlier run gets that turn, not a second one."""
-        if not (self.replay and request.from_code):
-            return None
-        stored, reached = self.replay
-        index = stored.before_code(reached) + 1
-        if index > stored.position:
-            return None
-        exchange = stored.entries[index].exchange
-        asked = request.message, _as_json(request.plan)
-        if asked != (exchange.message, _as_json(request.plan and Plan(exchange.calls))):
-            return None
-        self.replay = stored, index
-        return stored.but(position=stored.before_code(index)), exchange.reply
+        if not (self.history and request.from_code):
+            return ""
+        kept = self.history.awaiting_code() if self.is_ahead_of_code else self.history
+        index = next((index for index in kept.waiting if index <= kept.position), None)
+        if index is None or not _repeats(request, kept.entries[index].exchange):
+            return ""
+        history, view = await self.replayed(kept.woken(index))
+        if not history.entries[index].applies:  # it is asked anew, and fails as a new turn would
+            return ""
+        await self._commit(history, view, turn.emit, save=False)
+        self.author = history.entries[index].exchange.by
+        later = [entry for entry in history.done[index + 1 :] if entry.applies]
+        # Only the last turn's reply is sure to be true of what is drawn.
+        last = history.exchanges[-1]
+        text = later and tr("The chat went on with {turns}.", turns=replies.all_quoted(later))
+        caption = view.caption if last.queries or not last.reply else ""
+        return replies.joined(text or "", last.reply, caption) or view.description
 
-    async def show(self, history: History[S], emit: Callable[[Event], None], save: bool) -> V:
-        """Draw and commit a history that exists already."""
-        with speaking(table(history.state.language, "replies")):
-            view = await work.blocking(self.subject.draw, history.state)
-        await self._commit(history, view, emit, save)
-        return view
+    async def replayed(self, history: History[S]) -> tuple[History[S], V]:
+        return await work.blocking(replay, self.subject, history, self.start)
 
     async def _commit(
         self, history: History[S], view: V, emit: Callable[[Event], None], save: bool
     ) -> None:
         def commit() -> None:
-            if save:
-                self.save(history)
-                self.replay = None
-            self.history, self.view = history, view
+            if save and self.record:
+                with self.storing():
+                    self.record.save(history)
+            self.history, self.view, self.is_ahead_of_code = history, view, False
 
         try:
             await work.blocking(commit)
@@ -173,11 +226,11 @@ class Conversation(Generic[S, V]):
                 raise
         emit(Update(view))
 
-    def save(self, history: History[S]) -> None:
+    @contextmanager
+    def storing(self) -> Iterator[None]:
         """After one failure the store is left alone, so that the next turn works."""
         try:
-            if self.record:
-                self.record.save(history)
+            yield
         except StoreError as error:
             self.record = None
             self.notices.append(str(error))
@@ -199,8 +252,9 @@ def _on_top_of(message: str, plan: Plan, choice: Choice) -> Choice:
     return Choice(text, choice.label, [*plan.calls, *choice.calls])
 
 
-def _joined(*sentences: str) -> str:
-    return " ".join(filter(None, sentences))
+def _repeats(request: Request, exchange: Exchange) -> bool:
+    calls = request.plan and Plan(exchange.calls)
+    return (request.message, _as_json(request.plan)) == (exchange.message, _as_json(calls))
 
 
 def _as_json(plan: Plan | None) -> Any:

@@ -7,7 +7,7 @@ import sqlite3
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import closing, contextmanager
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,32 +16,54 @@ import numpy as np
 from nl2viz_widget.core.errors import StoreError
 from nl2viz_widget.core.text import tr
 
-VERSION = 1
+VERSION = 2
 FILE_NAME = "store.sqlite"
 LOCK_WAIT_SECONDS = 5
 
-_TABLES = (
+_CONVERSATIONS = (
     """CREATE TABLE conversations (
-        recipe TEXT NOT NULL, notebook TEXT NOT NULL, cell TEXT NOT NULL, ordinal INTEGER NOT NULL,
-        fingerprint TEXT NOT NULL, history TEXT NOT NULL, updated REAL NOT NULL,
-        PRIMARY KEY (recipe, notebook, cell))""",
-    """CREATE TABLE arrays (
-        fingerprint TEXT NOT NULL, name TEXT NOT NULL, npy BLOB NOT NULL,
-        PRIMARY KEY (fingerprint, name))""",
+        id TEXT PRIMARY KEY, recipe TEXT NOT NULL, notebook TEXT NOT NULL, cell TEXT NOT NULL,
+        source TEXT, call INTEGER NOT NULL, text TEXT NOT NULL, ordinal INTEGER NOT NULL,
+        handle TEXT NOT NULL, fingerprint TEXT NOT NULL, history TEXT NOT NULL,
+        turns INTEGER NOT NULL, updated REAL NOT NULL)""",
+    "CREATE INDEX by_recipe ON conversations (recipe)",
 )
+_ARRAYS = """CREATE TABLE arrays (
+    fingerprint TEXT NOT NULL, name TEXT NOT NULL, npy BLOB NOT NULL,
+    PRIMARY KEY (fingerprint, name))"""
 
-# A cell finds its own row. Failing that, as when ids are missing or change, the nth cell to ask a
-# question takes the newest chat of an nth cell that asked it.
-_FIND = """
-    SELECT fingerprint, history FROM conversations
-    WHERE recipe = :recipe
-      AND (cell = :cell OR ordinal = :ordinal AND (:notebook IN (notebook, '') OR notebook = ''))
-    ORDER BY :stable AND cell = :cell DESC, :stable AND notebook = :notebook DESC, updated DESC"""
+# What brings a file of each older version to this one. Version 0 is an empty file.
+_UPGRADES = {
+    0: (*_CONVERSATIONS, _ARRAYS),
+    1: (
+        "ALTER TABLE conversations RENAME TO format_1",
+        *_CONVERSATIONS,
+        """INSERT INTO conversations
+        SELECT lower(hex(randomblob(16))), recipe, notebook, cell, NULL, 1, '', ordinal, '',
+            fingerprint, history,
+            CASE WHEN json_valid(history) THEN ifnull(max(0,
+                json_extract(history, '$.position') + 1 - json_extract(history, '$.opening')
+            ), 0) ELSE 0 END,
+            updated
+        FROM format_1""",
+        "DROP TABLE format_1",
+    ),
+}
+
+_ROWS = """
+    SELECT id, turns, updated, recipe, notebook, cell, source, call, text, ordinal, handle
+    FROM conversations WHERE recipe = ? OR recipe = ? AND source IS NULL ORDER BY updated DESC"""
 
 _SAVE = """
-    INSERT INTO conversations
-    VALUES (:recipe, :notebook, :cell, :ordinal, :fingerprint, :history, :updated)
-    ON CONFLICT DO UPDATE SET fingerprint = :fingerprint, history = :history, updated = :updated"""
+    INSERT INTO conversations VALUES (:id, :recipe, :notebook, :cell, :source, :call, :text,
+        :ordinal, :handle, :fingerprint, :history, :turns, :updated)
+    ON CONFLICT DO UPDATE
+    SET fingerprint = :fingerprint, history = :history, turns = :turns, updated = :updated"""
+
+_MOVE = """
+    UPDATE conversations SET recipe = :recipe, notebook = :notebook, cell = :cell, source = :source,
+        call = :call, text = :text, ordinal = :ordinal, handle = :handle
+    WHERE id = :id"""
 
 _PRUNE = "DELETE FROM arrays WHERE fingerprint NOT IN (SELECT fingerprint FROM conversations)"
 
@@ -52,21 +74,36 @@ def digest(*parts: object) -> str:
 
 @dataclass(frozen=True)
 class Place:
-    """Which conversation this is."""
+    """Where a conversation was held. What is not known is empty."""
 
     # A digest of what the cell asks, so that editing the question starts anew.
     recipe: str
     notebook: str = ""
+    # An id that the cell keeps from one kernel to the next.
     cell: str = ""
-    # Whether `cell` will be the same in the next kernel.
-    stable: bool = True
-    # How many other cells asked the same before this one, in this kernel.
+    # A digest of how the cell names its data. None in a row that version 1 wrote.
+    source: str | None = ""
+    # Which of the cell's calls with this recipe and source it is.
+    call: int = 1
+    # For cells with no id: a digest of the cell's text, how many cells with that text ran before
+    # it, and the number that VS Code gave it.
+    text: str = ""
     ordinal: int = 0
+    handle: str = ""
+
+
+class Row(NamedTuple):
+    id: str
+    turns: int
+    updated: float
+    place: Place
 
 
 class Stored(NamedTuple):
     fingerprint: str
     history: str
+    # How many turns were taken in the page.
+    turns: int
 
 
 class Store:
@@ -75,10 +112,23 @@ class Store:
     def __init__(self, folder: str) -> None:
         self.file = Path(folder).expanduser().absolute() / FILE_NAME
 
-    def load(self, place: Place) -> Stored | None:
+    def rows(self, recipe: str, first_recipe: str) -> list[Row]:
+        """Those with this recipe, or with `first_recipe` if version 1 wrote them. Newest first."""
         with self._transaction() as database:
-            row = database.execute(_FIND, asdict(place)).fetchone()
-        return Stored(*row) if row else None
+            found = database.execute(_ROWS, [recipe, first_recipe]).fetchall()
+        return [
+            Row(row, turns, updated, self._absolute(Place(*place)))
+            for row, turns, updated, *place in found
+        ]
+
+    def load(self, row: str) -> Stored:
+        query = "SELECT fingerprint, history, turns FROM conversations WHERE id = ?"
+        with self._transaction() as database:
+            return Stored(*database.execute(query, [row]).fetchone())
+
+    def move(self, row: str, place: Place) -> None:
+        with self._transaction() as database:
+            database.execute(_MOVE, self._columns(row, place))
 
     def arrays(self, fingerprint: str) -> dict[str, Any]:
         with self._transaction() as database:
@@ -87,16 +137,17 @@ class Store:
             )
             return {name: np.load(io.BytesIO(npy), allow_pickle=False) for name, npy in rows}
 
-    def save(self, place: Place, stored: Stored, arrays: Mapping[str, Any]) -> None:
+    def save(self, row: str, place: Place, stored: Stored, arrays: Mapping[str, Any]) -> None:
+        columns = self._columns(row, place) | stored._asdict() | {"updated": time.time()}
         with self._transaction() as database:
-            database.execute(_SAVE, asdict(place) | stored._asdict() | {"updated": time.time()})
+            database.execute(_SAVE, columns)
             rows = database.execute(
                 "SELECT name FROM arrays WHERE fingerprint = ?", [stored.fingerprint]
             )
             for name in arrays.keys() - {name for (name,) in rows}:
                 np.save(npy := io.BytesIO(), arrays[name], allow_pickle=False)
-                row = [stored.fingerprint, name, npy.getvalue()]
-                database.execute("INSERT INTO arrays VALUES (?, ?, ?)", row)
+                array = [stored.fingerprint, name, npy.getvalue()]
+                database.execute("INSERT INTO arrays VALUES (?, ?, ?)", array)
             database.execute(_PRUNE)
 
     def unusable(self, cause: object) -> StoreError:
@@ -107,6 +158,17 @@ class Store:
             cause=cause,
         )
         return StoreError(message)
+
+    def _columns(self, row: str, place: Place) -> dict[str, Any]:
+        """A notebook beside the store is named from there, so that the two can move together."""
+        notebook, home = Path(place.notebook), self.file.parent.parent
+        if notebook.is_relative_to(home):
+            place = replace(place, notebook=notebook.relative_to(home).as_posix())
+        return asdict(place) | {"id": row}
+
+    def _absolute(self, place: Place) -> Place:
+        notebook = place.notebook and str(self.file.parent.parent / place.notebook)
+        return replace(place, notebook=notebook)
 
     @contextmanager
     def _transaction(self) -> Iterator[sqlite3.Connection]:
@@ -135,8 +197,9 @@ class Store:
         (version,) = database.execute("PRAGMA user_version").fetchone()
         if version > VERSION:
             raise self.unusable(tr("a newer version of nl2viz-widget wrote it"))
-        if version == 0:
-            if database.execute("SELECT 1 FROM sqlite_master").fetchone():
-                raise self.unusable(tr("it belongs to another program"))
-            for statement in (*_TABLES, f"PRAGMA user_version = {VERSION}"):
+        is_taken = not version and database.execute("SELECT 1 FROM sqlite_master").fetchone()
+        if is_taken or version < 0:
+            raise self.unusable(tr("it belongs to another program"))
+        if version < VERSION:
+            for statement in (*_UPGRADES[version], f"PRAGMA user_version = {VERSION}"):
                 database.execute(statement)

@@ -1,13 +1,14 @@
 """Which cell is running, and which widgets each cell has made."""
 
-import os
 import sys
 import weakref
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from nl2viz_widget.conversation.store import Place
+from nl2viz_widget.conversation.store import Place, digest
+from nl2viz_widget.widgets.claims import CellClaim
+from nl2viz_widget.widgets.hosts import address, host_id
 
 
 class Retirable(Protocol):
@@ -28,17 +29,12 @@ def request() -> dict[str, Any]:
 def is_watched() -> bool:
     """Whether a person's page ran this cell. A headless runner stops listening when it ends."""
     message = request()
-    return bool(message and message["content"].get("allow_stdin") and _host_id(message))
-
-
-def _host_id(message: dict[str, Any]) -> str:
-    return str(message.get("metadata", {}).get("cellId") or "")
+    return bool(message and message["content"].get("allow_stdin") and host_id(message))
 
 
 @dataclass
 class Cell:
     id: str
-    stable: bool
     # The cell that had drawn last when this one first ran.
     after: "Cell | None"
     run: str = ""
@@ -50,12 +46,26 @@ class Cell:
     def widgets(self) -> list[Retirable]:
         return [widget for reference in self.made if (widget := reference())]
 
-    def place(self, recipe: str) -> Place:
-        self.asked[recipe] += 1
-        name = f"{self.id}/{self.asked[recipe]}"
-        ordinal = _ordinals[recipe].setdefault(name, len(_ordinals[recipe]))
-        notebook = os.environ.get("JPY_SESSION_NAME", "")
-        return Place(recipe, notebook, name if self.stable else f"#{ordinal}", self.stable, ordinal)
+    def claim(self, recipe: str, first_recipe: str, source: str, question: str) -> CellClaim:
+        """For the next widget of this run."""
+        message = request()
+        here = address(shell(), message)
+        # A twin that is not saved yet is not the saved cell that has its text.
+        is_own_id = not here.handle or _handles.setdefault(here.cell, here.handle) == here.handle
+        code = message["content"]["code"] if message else shell().history_manager.input_hist_raw[-1]
+        text = digest(code.casefold().split())
+        call, ordinal = self._count(digest(recipe, source, text))
+        cell = here.cell if is_own_id else ""
+        place = Place(recipe, here.notebook, cell, source, call, text, ordinal, here.handle)
+        first = self._count(first_recipe, across_calls=True)
+        return CellClaim(place, first_recipe, here, question, (self.id, self.run), *first)
+
+    def _count(self, what: str, across_calls: bool = False) -> tuple[int, int]:
+        """Which time this run asks it, and how many cells (or calls) asked it before."""
+        self.asked[what] += 1
+        askers = _ordinals[what]
+        asker = f"{self.id}/{self.asked[what]}" if across_calls else self.id
+        return self.asked[what], askers.setdefault(asker, len(askers))
 
     def keep(self, widget: Retirable) -> None:
         self.made.append(weakref.ref(widget))
@@ -74,6 +84,8 @@ class Cell:
 # In the order in which they last drew.
 _cells: dict[str, Cell] = {}
 _ordinals: dict[str, dict[str, int]] = defaultdict(dict)
+# For each id that was read from the saved notebook, VS Code's name for the cell that has it.
+_handles: dict[str, str] = {}
 
 
 def current_cell() -> Cell | None:
@@ -82,14 +94,12 @@ def current_cell() -> Cell | None:
         return None
     message = request()
     run = message["header"]["msg_id"] if message else str(ipython.execution_count)
-    host_id = _host_id(message)
     # With no id, a person who runs the same text is running the same cell again.
     same_text = message and message["content"].get("allow_stdin") and message["content"]["code"]
-    cell_id = host_id or same_text or run
+    cell_id = host_id(message) or same_text or run
     if cell_id not in _cells:
         latest = next((cell for cell in reversed(_cells.values()) if cell.widgets), None)
-        # VS Code numbers its cells anew each time it opens a notebook.
-        _cells[cell_id] = Cell(cell_id, bool(host_id) and not host_id.startswith("vscode"), latest)
+        _cells[cell_id] = Cell(cell_id, latest)
     cell = _cells[cell_id]
     if cell.run != run:
         for widget in cell.widgets:

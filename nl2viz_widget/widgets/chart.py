@@ -22,6 +22,8 @@ class ChartWidget(ChatWidget[ChartState, ChartView]):
     entry = "chart"
     # Opens the same data again, for a chart that starts from this one.
     reopen: Callable[[], Source] | None = None
+    # How its cell names the data, which such a chart is on too.
+    origin = ""
     # The query whose rows the selection was picked from.
     _selected_from: object = None
 

@@ -21,12 +21,18 @@ from nl2viz_widget.core.errors import NL2VizError
 from nl2viz_widget.core.events import Done, Error, Event, Preview, Stage, Update
 from nl2viz_widget.core.subject import S, V
 from nl2viz_widget.core.text import tr
-from nl2viz_widget.core.turn import Exchange, Plan
+from nl2viz_widget.core.turn import Plan
 from nl2viz_widget.core.work import Job, Mailbox, interruptibly
 from nl2viz_widget.widgets.keeping import Keeper
 from nl2viz_widget.widgets.link import LinkedWidget
 from nl2viz_widget.widgets.source_code import SourceCode
-from nl2viz_widget.widgets.transcript import Line, new_transcript, offers
+from nl2viz_widget.widgets.transcript import (
+    Line,
+    mark_suspended,
+    new_transcript,
+    offers,
+    transcript_of,
+)
 
 T = TypeVar("T")
 
@@ -97,7 +103,7 @@ class ConversingWidget(LinkedWidget, Generic[S, V]):
     @property
     def notes(self) -> list[str]:
         """What was assumed, cut, sampled or converted."""
-        return [str(note) for note in (*self.view.notes, *self.conversation.notices)]
+        return [str(note) for note in (*self.view.notes, *self.conversation.notes)]
 
     def say(self, message: str) -> Reply:
         """Take one turn, as if `message` were typed in the chat."""
@@ -187,23 +193,12 @@ class ConversingWidget(LinkedWidget, Generic[S, V]):
     async def _open(self, opening: Coroutine[Any, Any, None]) -> None:
         await opening
         if history := self.conversation.history:
-            self._transcript = self._transcript_of(history.exchanges)
-            for line in list(self._transcript)[: len(self._transcript) - len(history.chat)]:
-                line.in_cell = not line.id
+            self._transcript = transcript_of(history, self._transcript)
         self._publish()
         if self.cell_error:
             self._picture.mend(self.cell_error)
         self._home.post(self.on_ready)
         self._home.post(self._follow)
-
-    def _transcript_of(self, exchanges: list[Exchange]) -> deque[Line]:
-        """Restored turns have no line yet. Those that just ran keep theirs, with their steps."""
-        ran = {line.message: line for line in self._transcript if line.status == "done"}
-        lines = new_transcript()
-        for turn in exchanges:
-            restored = Line(turn.message, "", "done", turn.reply, by=turn.by, typed=turn.typed)
-            lines.append(ran.get(turn.message, restored))
-        return lines
 
     def _apply(self, plan: Plan) -> Reply:
         return self._await(Request(plan=plan, from_code=True))
@@ -268,6 +263,7 @@ class ConversingWidget(LinkedWidget, Generic[S, V]):
                 self._preview = view
             case Update():
                 self._preview = None
+                mark_suspended(self._transcript, self.conversation.history)
                 self._home.post(self._committed)
                 return  # `done` follows at once
             case Done() | Error():
@@ -302,8 +298,9 @@ class ConversingWidget(LinkedWidget, Generic[S, V]):
         return {
             "description": view.description,
             "caption": view.caption,
-            "notes": [*view.notes, *self.conversation.notices],
+            "notes": [*view.notes, *self.conversation.notes],
             "suggestions": offers(list(view.suggestions)),
+            "offers": offers(list(self.conversation.offers)),
             "unchecked": view is self._preview,
             "canUndo": bool(history and history.can_move(-1)),
             "canRedo": bool(history and history.can_move(1)),

@@ -10,9 +10,11 @@ from nl2viz_widget.conversation.conversation import Conversation
 from nl2viz_widget.conversation.history import History
 from nl2viz_widget.conversation.interpreters import Request, check_message
 from nl2viz_widget.conversation.opening import Opening
+from nl2viz_widget.conversation.record import Claim
 from nl2viz_widget.conversation.script import CellStart, read_line
 from nl2viz_widget.conversation.store import Place, digest
 from nl2viz_widget.core.errors import NL2VizError
+from nl2viz_widget.core.subject import State
 from nl2viz_widget.core.text import tr
 from nl2viz_widget.core.turn import Exchange, Plan, Turn
 from nl2viz_widget.core.work import interruptibly
@@ -20,6 +22,7 @@ from nl2viz_widget.language.charts import is_follow_up
 from nl2viz_widget.sources.opening import is_database, open_source
 from nl2viz_widget.widgets import cells
 from nl2viz_widget.widgets.base import ChatWidget
+from nl2viz_widget.widgets.callsite import source_name
 from nl2viz_widget.widgets.chart import ChartWidget
 from nl2viz_widget.widgets.notebook import notebook_data
 from nl2viz_widget.widgets.source_code import source_code
@@ -52,9 +55,11 @@ class Ask:
 def chart_widget(ask: Ask, data: Any, state: object = None) -> ChartWidget:
     """With no `data`, the notebook's frames, or the previous chart if the question builds on it."""
     cell = cells.current_cell()
+    origin = _origin(ask, data, cell)
     earlier = _previous_chart(cell) if data is None else data
     if isinstance(earlier, ChartWidget) and earlier.reopen and _builds_on(earlier, ask):
         reopen, start = earlier.reopen, earlier.conversation.state
+        origin = earlier.origin + (origin if data is not None else "")
         ask = replace(ask, source_code=earlier.source_code)
     else:
         tables = _as_tables(notebook_data() if data is None else data)
@@ -72,8 +77,10 @@ def chart_widget(ask: Ask, data: Any, state: object = None) -> ChartWidget:
         first = Request(plan=Plan())
     else:
         first = read_line(ask.question, chart.tools)
-    widget = _make(ChartWidget, Conversation(chart, start or chart.blank()), first, ask, cell)
-    widget.reopen = reopen
+    conversation = Conversation(chart, start or chart.blank())
+    claim = _claim("chart", ask, conversation.start, state is not None, cell, origin)
+    widget = _make(ChartWidget, conversation, first, ask, cell, claim)
+    widget.reopen, widget.origin, widget.opening.finds_source = reopen, origin, data is None
     return widget
 
 
@@ -83,6 +90,7 @@ def network_widget(
     from nl2viz_widget.widgets.network import NetworkWidget, open_network
 
     cell = cells.current_cell()
+    origin = _origin(ask, data, cell)
     network, instruction = open_network(
         _as_tables(data), nodes, pos, ask.question, ask.sql, ask.encoding
     )
@@ -98,11 +106,32 @@ def network_widget(
 
         conversation.start, instruction = network_state(state, network.graph.ids), ""
     if instruction:  # so that it can be undone
-        conversation.history = History.starting(Exchange(message=""), conversation.start)
+        start = conversation.start
+        blank = Exchange(message="")
+        conversation.history = History.starting(blank, start, start, network.fingerprint())
     first = read_line(instruction, network.tools) if instruction else Request(plan=Plan())
     if instruction != ask.question.strip():
         ask = replace(ask, cell_start=CellStart(ask.cell_start.line, ask.question, instruction))
-    return _make(NetworkWidget, conversation, first, ask, cell)
+    claim = _claim("network", ask, conversation.start, state is not None, cell, origin)
+    return _make(NetworkWidget, conversation, first, ask, cell, claim)
+
+
+def _origin(ask: Ask, data: Any, cell: cells.Cell | None) -> str:
+    named = ask.source_code if ask.by_magic else None
+    return source_name(data, ask.question, named) if cell else ""
+
+
+def _claim(
+    entry: str, ask: Ask, start: State, is_given: bool, cell: cells.Cell | None, origin: str
+) -> Claim | None:
+    """A start that is not given in the call, such as the chart above, is no part of the recipe."""
+    state = start.model_dump_json(exclude_defaults=True)
+    words = [line.casefold().split() for line in (ask.question, *ask.follow_ups)]
+    recipe = digest(entry, ask.key, words, ask.sql, is_given and state)
+    first_recipe = digest(entry, ask.key, ask.question, ask.follow_ups, ask.sql, state)
+    if ask.key is not None:
+        return Claim(Place(recipe, cell="key"), first_recipe)
+    return cell.claim(recipe, first_recipe, origin, ask.question) if cell else None
 
 
 def _make(
@@ -111,14 +140,10 @@ def _make(
     first: Request,
     ask: Ask,
     cell: cells.Cell | None,
+    claim: Claim | None,
 ) -> W:
     requests = [first, *(read_line(line, conversation.subject.tools) for line in ask.follow_ups)]
-    start = conversation.start.model_dump_json(exclude_defaults=True)
-    recipe = digest(kind.entry, ask.key, ask.question, ask.follow_ups, ask.sql, start)
-    place = Place(recipe, cell="key") if ask.key is not None else None
-    if cell and not place:
-        place = cell.place(recipe)
-    opening = Opening(conversation, requests, place, ask.fresh, ask.by_magic or ask.key is not None)
+    opening = Opening(conversation, requests, claim, ask.fresh, restores_code=ask.key is not None)
     encoding = f", encoding={ask.encoding!r}" if ask.encoding else ""
     widget = kind(opening, ask.cell_start, ask.source_code.removesuffix(encoding) + encoding)
     if cell:

@@ -4,6 +4,7 @@ from collections import deque
 from dataclasses import dataclass, field
 from typing import Any
 
+from nl2viz_widget.conversation.history import History
 from nl2viz_widget.core.choices import Choice
 from nl2viz_widget.core.errors import NeedsClarification
 from nl2viz_widget.core.events import Done, Error, Event, Stage, TextDelta
@@ -60,3 +61,33 @@ def offers(choices: list[Choice]) -> list[dict[str, str]]:
 
 def new_transcript() -> deque[Line]:
     return deque(maxlen=MOST_LINES)
+
+
+def transcript_of(history: History[Any], lines: deque[Line]) -> deque[Line]:
+    """Restored turns have no line yet. Those that just ran keep theirs, with their steps."""
+    ran = {line.message: line for line in lines if line.status == "done"}
+    transcript = new_transcript()
+    for index, entry in enumerate(history.done):
+        turn, _ = entry.today
+        if entry.waiting or not (turn.message or turn.calls):
+            continue
+        line = Line(turn.message, "", "done", turn.reply, by=turn.by, typed=turn.typed)
+        if index < history.opening:
+            line = ran.get(turn.message, line)
+            line.in_cell = not line.id
+        if entry.obstacle:
+            line.status, line.reply = "suspended", ""
+        transcript.append(line)
+    return transcript
+
+
+def mark_suspended(lines: deque[Line], history: History[Any] | None) -> None:
+    """A turn may be suspended, come back or be forgotten after its line was written."""
+    entries = history.done if history else ()
+    today = {entry.exchange.message: entry for entry in entries if entry.exchange.message}
+    for line in list(lines):
+        entry = today.get(line.message)
+        if entry and entry.obstacle and line.status == "done":
+            line.status, line.reply = "suspended", ""
+        elif entry and entry.applies and line.status == "suspended":
+            line.status, line.reply = "done", entry.today[0].reply

@@ -62,13 +62,13 @@ def test_code_that_runs_again_does_not_take_its_turns_twice():
     assert len(w.conversation.history.entries) == 3
 
 
-def test_a_changed_schema_asks_again_and_says_what_it_could_not_keep():
+def test_a_changed_schema_asks_again_and_keeps_the_chat():
     w = kept()
     w.say("make it a donut")
     w.say("only Asia and Europe")
     changed = kept(sales().rename(columns={"revenue": "Revenue"}))
-    assert (changed.spec.kind, len(changed.data)) == ("pie", 3)
-    assert any("only Asia and Europe" in note for note in changed.notes)
+    assert (changed.spec.kind, len(changed.data)) == ("pie", 2)
+    assert not changed.notes
 
 
 def test_a_frame_that_the_query_does_not_read_changes_nothing():
@@ -158,7 +158,7 @@ def test_format_1_opens_whole():
     assert (w.spec.kind, as_dict(w)) == ("pie", {"Europe": 10, "Asia": 30})
     assert "My title" in json.dumps(w.option)
     assert not w.conversation.notices
-    while w.undo().text == "Undone.":
+    while w.undo().text != "Nothing to undo.":
         pass
     assert (w.spec.kind, len(w.data)) == ("bar", 3)
     g = nv.network(nx.path_graph(5), key="path")

@@ -23,6 +23,7 @@ from tests.llm.scripted import (
 )
 
 FOLLOW_UP = "and the top 3 towns?"
+CHANGE = "Grouped by city instead of state."
 JSON = plan(BY_CITY).rpartition("\n")[2]
 
 
@@ -46,7 +47,7 @@ def test_the_sentence_and_the_preview_come_while_the_rest_still_runs(server, dra
     preview_seen.set()
     rest = list(events)
     assert kinds(rest) == ["update", "done"]
-    assert rest[-1].text == f"I will add up the towns. {drawn.view.caption}"
+    assert rest[-1].text == f"I will add up the towns. {CHANGE} {drawn.view.caption}"
 
 
 @pytest.mark.parametrize("size", [1, 4, 1000])
@@ -71,7 +72,7 @@ def test_only_the_sentence_is_shown(server, drawn, reply, shown, size):
     server.says(Stream([reply[at : at + size] for at in range(0, len(reply), size)]), verdict())
     events = list(drawn.stream(FOLLOW_UP))
     assert "".join(event.text for event in events if event.type == "text_delta") == shown
-    assert events[-1].text == f"{shown} {drawn.view.caption}".strip()
+    assert events[-1].text == f"{shown} {CHANGE} {drawn.view.caption}".strip()
 
 
 def test_a_models_numbers_stay_out_of_small_talk_and_titles(server, drawn):
