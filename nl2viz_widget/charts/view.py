@@ -23,6 +23,7 @@ from nl2viz_widget.charts.suggestions import suggest
 from nl2viz_widget.core.errors import ToolError
 from nl2viz_widget.core.text import tr
 from nl2viz_widget.query.query import Query
+from nl2viz_widget.sources.parameters import with_values
 
 Ends = Sequence[float] | None
 
@@ -30,7 +31,8 @@ Ends = Sequence[float] | None
 class ChartView:
     def __init__(self, state: ChartState, query: Query, rows: Rows) -> None:
         self.state, self.result, self._rows = state, rows.result, rows
-        self.sql, self.description = query.sql, query.description
+        self.sql = with_values(query.sql, query.params, rows.dialect)
+        self.description = query.description
         notes = [*query.notes, *rows.result.notes, *notes_on(state.option)]
         if rows.early_end:
             day = rows.early_end.date().isoformat()

@@ -41,7 +41,7 @@ _RELATIONS = (exp.Table, exp.Subquery, exp.Values, exp.Lateral, exp.Unnest, exp.
 def guard(sql: str, dialect: str, tables: Mapping[str, Table]) -> exp.Query:
     """The checked query. Each of its tables is named as the catalog names it; see `table_read`."""
     with as_query_errors():
-        query = _parse(sql, Dialect.get_or_raise(dialect))
+        query = parse(sql, dialect)
         uses = []
         for node in _nodes(query):
             node.comments = None
@@ -125,7 +125,10 @@ def with_tables(query: exp.Query, places: Mapping[str, exp.Expr]) -> exp.Query:
     return query
 
 
-def _parse(sql: str, dialect: Dialect) -> exp.Query:
+@as_query_errors()
+def parse(sql: str, dialect_name: str) -> exp.Query:
+    """One query, not checked yet."""
+    dialect = Dialect.get_or_raise(dialect_name)
     if not isinstance(sql, str):
         raise QueryError(tr("The SQL must be text, not {type}.", type=type(sql).__name__))
     if len(sql) > LONGEST_SQL:

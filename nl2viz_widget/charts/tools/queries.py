@@ -11,6 +11,7 @@ from nl2viz_widget.core.text import tr
 from nl2viz_widget.core.tools import Change
 from nl2viz_widget.core.values import Scalar
 from nl2viz_widget.query.query import Query
+from nl2viz_widget.sources.parameters import with_parameters
 
 if TYPE_CHECKING:
     from nl2viz_widget.charts.chart import Chart
@@ -27,7 +28,9 @@ def run_sql(
     state: ChartState, chart: Chart, sql: str, params: dict[str, Scalar] | None = None
 ) -> Changed:
     """Draw the result of one read-only SQL query. `:name` in it is a value from `params`."""
-    return Change(state.but(query=Query(sql=sql, params=params or {})))
+    earlier = state.query.params if state.query and not params else {}
+    sql, kept = with_parameters(sql, earlier, chart.source.dialect)
+    return Change(state.but(query=Query(sql=sql, params=params or kept)))
 
 
 @tools.private_tool
