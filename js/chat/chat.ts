@@ -3,6 +3,7 @@ import { button, fill, h, iconButton } from "../shell/dom";
 import { GONE, type Kernel } from "../shell/kernel";
 import css from "./chat.css";
 import { Composer } from "./composer";
+import { carryDraft } from "./drafts";
 import { Panels } from "./panels";
 import { offerButton, replyOf } from "./reply";
 import type { About, Actions, Line, TurnArguments } from "./types";
@@ -32,8 +33,10 @@ export class Chat implements Actions {
   constructor(
     private kernel: Kernel,
     readonly viewpoint: Actions["viewpoint"],
+    signal: AbortSignal,
   ) {
     kernel.onGone = () => this.giveUp();
+    carryDraft(this.composer.input, kernel, signal);
     this.element = h(
       "div",
       { className: "nv-chat" },

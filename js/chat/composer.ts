@@ -35,7 +35,7 @@ export class Composer {
     role: "listbox",
     ariaLabel: "Completions",
   });
-  private input = h("input", {
+  readonly input = h("input", {
     type: "text",
     className: "nv-input",
     placeholder: "Say what to change, or ask “what can I say?”",

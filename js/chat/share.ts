@@ -9,8 +9,7 @@ interface Code {
   standIns: string[];
 }
 
-interface KeptCell {
-  text: string;
+interface KeptCell extends Code {
   /** The sources that it may replace. None if the cell holds other code too. */
   over: string[];
   hasMagics: boolean;
@@ -39,18 +38,22 @@ async function download(ending: string, actions: Actions): Promise<string> {
 
 async function copyCode(actions: Actions): Promise<Node> {
   const { text, standIns } = await actions.request<Code>("code");
-  const missing = `No variable holds what this was drawn from, so set ${standIns.join(", ")} first.`;
-  return copy(text, standIns.length ? missing : "It draws the same with no model.");
+  return copy(text, toSet(standIns) || "It draws the same with no model.");
+}
+
+function toSet(standIns: string[]): string {
+  const names = standIns.join(", ");
+  return names && `No variable holds what this was drawn from, so set ${names} first. `;
 }
 
 async function keep(picture: string, actions: Actions): Promise<Node> {
-  const { text, over, hasMagics } = await actions.request<KeptCell>("keep");
+  const { text, standIns, over, hasMagics } = await actions.request<KeptCell>("keep");
   if (globalThis.nl2vizLab?.rewriteCell(picture, over, text)) {
     return shown("The cell now holds the chat.", text);
   }
   const first = hasMagics ? "" : "Run %load_ext nl2viz_widget in an earlier cell. ";
   const next = over.length ? "over this cell" : "into a cell of its own";
-  return copy(text, `${first}Paste it ${next} to keep the chat in it.`);
+  return copy(text, `${toSet(standIns)}${first}Paste it ${next} to keep the chat in it.`);
 }
 
 /** Some hosts keep the clipboard from outputs, so the text is shown too. */

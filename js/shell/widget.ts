@@ -6,13 +6,15 @@ import { Kernel } from "./kernel";
 import type { Mount } from "./stage";
 import { unpack } from "./transport";
 
+const TRAITS = ["_parts", "_about", "_chat", "_holds_cell"];
+
 export function widget(mount: Mount): (props: RenderProps) => void {
   return ({ model, el, signal = new AbortController().signal }) => {
     const kernel = new Kernel(model, el, signal);
     const parts = new Map<string, { packed: unknown; value: unknown }>();
     const part = <T>(name: string) => parts.get(name)?.value as T;
     const frame = new Frame(mount, { part, request: kernel.request }, signal);
-    const chat = new Chat(kernel, () => frame.viewpoint());
+    const chat = new Chat(kernel, () => frame.viewpoint(), signal);
     frame.root.append(chat.element);
     keepKeysInside(frame.root);
     frame.attach(el);
@@ -41,8 +43,7 @@ export function widget(mount: Mount): (props: RenderProps) => void {
       chat.show(model.get("_about"), model.get("_chat").lines);
     }
 
-    for (const name of ["_parts", "_about", "_chat", "_holds_cell"])
-      model.on(`change:${name}`, soon);
+    for (const name of TRAITS) model.on(`change:${name}`, soon);
     refresh();
   };
 }

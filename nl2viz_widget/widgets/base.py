@@ -74,8 +74,12 @@ class ChatWidget(ConversingWidget[S, V]):
 
     def _on_keep(self) -> dict[str, Any]:
         self._refuse_during_preview()
-        over = self._keeper.replaceable()
-        return {"text": self._on_cell(), "over": over, "hasMagics": has_magics()}
+        return {
+            "text": self._on_cell(),
+            "standIns": self._keeper.stand_ins,
+            "over": self._keeper.replaceable(),
+            "hasMagics": has_magics(),
+        }
 
     def _on_cell(self) -> str:
         history = self.conversation.history

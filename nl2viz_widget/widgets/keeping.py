@@ -24,11 +24,15 @@ class Keeper:
         self._start, self._source = start, source
         self._cell: str = cells.request().get("content", {}).get("code", "")
         self._written: list[str] = []
+        # A call's line has these for data that no variable holds. A magic's is as it was typed.
+        expression = start.line.partition("{")[2]
+        self.stand_ins = [name for name in source.stand_ins() if name in expression]
 
     def write(self, exchanges: Sequence[Exchange]) -> str:
         start, variable = self._start, _variable_of_lone_widget(self._cell)
         # In its own cell's place, the line's names mean what they meant. Elsewhere they may not.
-        if variable is None and cells.shell() and self._has_lost_source():
+        is_in_place = variable is not None and not self.stand_ins
+        if not is_in_place and self._source.now() != self._source.original:
             raise NL2VizError(tr("No variable holds this data any more. Use “Copy as code”."))
         if variable and start.line and not _ALIASES.search(start.line):
             start = replace(start, line=f"{start.line} -o {variable}")
@@ -38,10 +42,8 @@ class Keeper:
     def replaceable(self) -> list[str]:
         """The texts that the cell may have, for nothing to be lost when it is rewritten."""
         is_alone = _variable_of_lone_widget(self._cell) is not None
-        return [self._cell, *self._written] if is_alone and has_magics() else []
-
-    def _has_lost_source(self) -> bool:
-        return self._source.now() != self._source.original or bool(self._source.stand_ins())
+        would_run = has_magics() and not self.stand_ins
+        return [self._cell, *self._written] if is_alone and would_run else []
 
 
 def has_magics() -> bool:

@@ -11,7 +11,6 @@ import struct
 import threading
 import weakref
 import zlib
-from contextlib import suppress
 from typing import Any
 
 from IPython.display import DisplayHandle
@@ -25,6 +24,9 @@ PNG_HEADER_BYTES = 33
 # The output until a picture is drawn. js/lab/plugin.css knows it by its class.
 NO_PICTURE = {"text/plain": "", "text/html": '<span class="nv-no-picture"></span>'}
 
+# An output's data and metadata.
+Content = tuple[dict[str, str], dict[str, Any]]
+
 
 class Picture:
     def __init__(self) -> None:
@@ -33,8 +35,7 @@ class Picture:
         self._timer: threading.Timer | None = None
         self._drawing, self._sending = threading.Lock(), threading.Lock()
         self._view: Any = None
-        self._data = NO_PICTURE
-        self._metadata: dict[str, Any] = {}
+        self._content: Content = NO_PICTURE, {}
         self._mark = {"picture": self.token}
         self.is_shown = False
 
@@ -66,29 +67,32 @@ class Picture:
 
     def finish(self) -> None:
         """Draw now what was to be drawn soon."""
-        with self._drawing, suppress(NL2VizError):  # the old picture stays
+        with self._drawing:
             view, self._view = self._view, None
             if view is None:
                 return
-            from nl2viz_widget.export.picture import notebook_picture
-
-            png, width = notebook_picture(view)
-            text = " ".join([view.description, view.caption])
-            encoded = base64.b64encode(self._marked(png)).decode()
-            with self._sending:
-                self._data = {"image/png": encoded, "text/plain": text}
-                self._metadata = {
-                    "image/png": {"width": width, "alt": text},
-                    "vscode_altText": f"{text} {self.token}",
-                }
+            try:
+                self._content = self._drawn(view)
+            except NL2VizError:  # the old picture would show old numbers
+                self._content = NO_PICTURE, {}
             self.send()
+
+    def _drawn(self, view: Any) -> Content:
+        from nl2viz_widget.export.picture import notebook_picture
+
+        png, width = notebook_picture(view)
+        text = " ".join([view.description, view.caption])
+        return (
+            {"image/png": base64.b64encode(self._marked(png)).decode(), "text/plain": text},
+            {"image/png": {"width": width, "alt": text}, "vscode_altText": f"{text} {self.token}"},
+        )
 
     def send(self) -> None:
         """Update the output with the picture that was drawn last."""
         if self.is_shown:
             with self._sending:
-                metadata = self._metadata | {"nl2viz": self._mark}
-                self._output.update(self._data, metadata=metadata, raw=True)
+                data, metadata = self._content
+                self._output.update(data, metadata=metadata | {"nl2viz": self._mark}, raw=True)
 
     def mend(self, error_name: str) -> None:
         """Have the plugin take this error out of the cell, whose work the chat has finished."""

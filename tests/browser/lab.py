@@ -36,6 +36,11 @@ def browser_on_path():
     return next(filter(None, map(shutil.which, BROWSER_NAMES)), None)
 
 
+def is_listening(port):
+    with socket.socket() as probe:
+        return probe.connect_ex(("127.0.0.1", port)) == 0
+
+
 def launch(playwright):
     return playwright.chromium.launch(executable_path=browser_on_path(), args=BROWSER_FLAGS)
 
@@ -212,7 +217,8 @@ class Lab(contextlib.ExitStack):
         )
         self.callback(server.wait, 60)
         self.callback(server.terminate)
-        while "is running at" not in log.read_text():
+        # The server says that it is running before it listens.
+        while not is_listening(port):
             assert server.poll() is None, log.read_text()
             time.sleep(0.1)
 

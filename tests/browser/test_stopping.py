@@ -119,6 +119,13 @@ def test_a_message_for_a_kernel_that_is_gone_stays_in_the_chat_line(lab, noteboo
     expect(widget.locator(".nv-stop")).to_be_hidden()
     press(widget, "Data")
     expect(widget.locator(".nv-panel")).to_contain_text("Run the cell again")
+    if how == "restart":
+        notebook.wait_for_kernel()
+        notebook.python(f"%load_ext nl2viz_widget\nimport pandas as pd\nsales = {SALES_CODE}")
+        notebook.widget(CELL)
+        expect(line).to_have_value("make it a donut")
+        line.press("Enter")
+        notebook.wait_for("w.spec.kind == 'pie'")
 
 
 def test_a_message_comes_back_if_the_kernel_dies_while_it_waits(notebook):

@@ -122,6 +122,16 @@ def test_a_failure_is_a_short_message(kernel, cell, cause):
     assert len(error.splitlines()) < 9
 
 
+def test_a_picture_that_cannot_be_drawn_does_not_leave_the_old_one(kernel):
+    kernel.run("%%nl2chart sales -o w\nrevenue by region")
+    run = kernel.run(
+        "from unittest import mock\n"
+        "with mock.patch('nl2viz_widget.export.studio.MOST_SECONDS', 0):\n"
+        "    w.say('only 2025'); w._picture.finish()"
+    )
+    assert set(run.of("update_display_data")[-1]["data"]) == {"text/plain", "text/html"}
+
+
 def test_config_changes_a_setting(kernel):
     kernel.run("%config NL2Viz.share = 'samples'")
     assert kernel.value("nv.core.settings.settings.share") == "samples"

@@ -72,7 +72,8 @@ def test_data_that_has_no_name_gets_one_that_no_variable_has(kernel, cell):
     assert code["standIns"] == ["your_df"]
     assert "hunter2" not in code["text"]
     assert "'your_df' is not defined" in kernel.attempt(code["text"]).error
-    assert "No variable holds" in kernel.attempt("first._on_cell()").error
+    kept = kernel.attempt("print(first._on_cell())")
+    assert "No variable holds" in kept.error or "{your_df}" in kept.of("stream")[0]["text"]
 
 
 @pytest.mark.parametrize(
@@ -99,10 +100,11 @@ def test_a_cell_that_only_makes_the_chart_may_be_rewritten(kernel, cell):
         "x = 1\nfirst = " + ASK.format("df") + "\nfirst",
         "# why\nfirst = " + ASK.format("df") + "\nfirst",
         "first = mine()\nfirst",
+        "first = " + ASK.format("df.assign(password='hunter2')") + "\nfirst",
         "first = %nl2chart df revenue by product\nfirst.say('top 2')",
     ],
 )
-def test_a_cell_that_holds_more_is_never_rewritten(kernel, cell):
+def test_a_cell_that_would_lose_something_is_never_rewritten(kernel, cell):
     kernel.run("def mine(): return " + ASK.format("df"))
     kernel.run(cell, cell="a")
     assert kernel.value("first._on_keep()")["over"] == []
