@@ -10,6 +10,7 @@ import { shadeByWeight } from "./density";
 import { placeCards, placeTable } from "./figures";
 import { placeLegend, placeScales, placeTitle } from "./header";
 import { placePanels } from "./panels";
+import { dressPartial } from "./partial";
 import { namesSlicesInLegend, placeFunnel, placePie, placeSankey, placeTreemap } from "./shapes";
 import type { Sheet } from "./sheet";
 import { Ruler } from "./text";
@@ -49,6 +50,7 @@ export function dress(
   const closeLegend = placeLegend(sheet);
   placeScales(sheet);
   const bottom = closeLegend((PLACE[hints.kind] ?? placePanels)(sheet));
+  dressPartial(sheet);
   dressTooltip(sheet);
   const outline = { borderColor: theme.text, borderWidth: 2, opacity: 1 };
   for (const series of option.series.filter((series: Json) => series.hints)) {

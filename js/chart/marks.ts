@@ -12,7 +12,7 @@ const MOST_LABELLED_BARS = 40;
 export function dressMarks(sheet: Sheet, plot: Size): void {
   const { option, theme, ruler } = sheet;
   const bars = option.series.filter((series: Json) => series.type === "bar" && series.hints);
-  const labelled = sheet.hints.labels ?? barValuesFit(sheet, bars, plot);
+  const labelled = sheet.hints.labels ?? (bars[0]?.label.show || barValuesFit(sheet, bars, plot));
   for (const series of option.series) {
     const short = ({ name }: Json) => ruler.cut(name, Math.min(plot.width * 0.6, 220));
     if (series.markLine) {
@@ -44,6 +44,10 @@ export function dressMarks(sheet: Sheet, plot: Size): void {
       series.label.position = "top";
       if (series.symbolSize > 4 && plot.width / valuesOf(option, series, 0).length < 14) {
         series.symbolSize = 4;
+      }
+      if (series.hints.dotted) {
+        const [dotted, size] = [new Set(series.hints.dotted), Math.max(series.symbolSize, 4)];
+        series.symbolSize = (_: Cell[], { dataIndex }: Json) => (dotted.has(dataIndex) ? size : 0);
       }
     } else if (typeof series.symbolSize === "function") {
       Object.assign(series.itemStyle, { borderColor: theme.background, borderWidth: 0.5 });

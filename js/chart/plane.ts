@@ -5,6 +5,9 @@ import type { Json, Ranges, Side } from "./types";
 export type Point = Record<Side, number>;
 export type Area = Record<Side, [number, number]>;
 
+/** A brush that ends this many pixels from the middle of a point still touches it. */
+const NEAR = 3;
+
 /** One panel of a chart. */
 export class Plane {
   constructor(
@@ -35,6 +38,26 @@ export class Plane {
       return [side, ends.sort((a, b) => a - b)];
     });
     return Object.fromEntries(entries);
+  }
+
+  /**
+   * The ranges of the marks within an area, or nothing if it holds none. On a category axis, a
+   * mark reaches `reach` of a band to each side of its middle.
+   */
+  covered(area: Area, sides: Side[], reach: number): Ranges | undefined {
+    const ranges = this.ranges(area, sides);
+    for (const side of sides.filter((side) => this.band(side))) {
+      const [first, last] = ranges[side] ?? [0, 0];
+      const [low, high] = area[side];
+      const isInside = (at: number) => {
+        const middle = this.chart.convertToPixel(this.finder(side), at);
+        return Math.max(low - middle, middle - high) <= reach * this.band(side) + NEAR;
+      };
+      const inside = Array.from({ length: last - first + 1 }, (_, n) => first + n).filter(isInside);
+      if (!inside.length) return;
+      ranges[side] = [inside[0], inside[inside.length - 1]];
+    }
+    return ranges;
   }
 
   /** Where these ranges lie, within the panel. */

@@ -4,6 +4,7 @@ import { button, fill, h } from "../shell/dom";
 import type { Host } from "../shell/stage";
 import { dress } from "./dress";
 import { listen } from "./gestures";
+import { nearestOnLines, pixelsOf } from "./lines";
 import { type Area, Plane, type Point } from "./plane";
 import { type Arrays, all, type Hints, type Json, type Ranges, type Side } from "./types";
 import { controlsOf, type Viewpoint } from "./viewpoint";
@@ -12,6 +13,10 @@ import { controlsOf, type Viewpoint } from "./viewpoint";
 const MOST_SVG_ROWS = 1000;
 const DETAIL_DELAY_MS = 120;
 const FALLBACK_WIDTH = 640;
+/** A click this many pixels from a line is on it. */
+const ON_LINE = 10;
+/** How much of its band a mark covers to each side of its middle. A point covers none. */
+const REACH: Record<string, number> = { bar: 0.36, combo: 0.36, box: 0.25, heatmap: 0.49 };
 
 interface Parts {
   option: Json;
@@ -29,8 +34,14 @@ interface Mark {
 export class Plot {
   private surface = h("div", { className: "nv-plot", tabIndex: 0 });
   private box = h("div", { className: "nv-brush", hidden: true });
+  /** Around the picked points of lines, which may have no symbols to outline. */
+  private rings = h("div", {});
   private tools = h("div", { className: "nv-plot-tools" });
-  readonly element = h("div", { className: "nv-figure" }, this.surface, this.box, this.tools);
+  readonly element = h(
+    "div",
+    { className: "nv-figure" },
+    ...[this.surface, this.box, this.rings, this.tools],
+  );
   private listening = new AbortController();
   private chart?: EChartsType;
   private renderer = "";
@@ -69,11 +80,15 @@ export class Plot {
 
   /** A restyle keeps the zoom and the selection, as far as they still mean the same. */
   show(parts: Parts): void {
-    const [before, after] = [identify(this.parts.option), identify(parts.option)];
-    if (before.axes !== after.axes) [this.zoom, this.brushed] = [{}, undefined];
-    if (before.marks !== after.marks || this.detail) this.marks = [];
-    if (before.rows !== after.rows) this.selected = false;
-    this.shown = {};
+    const rescaled = axesOf(this.parts.option) !== axesOf(parts.option);
+    const moved = rescaled || this.hints.marks !== parts.option.hints.marks;
+    if (rescaled) this.zoom = {};
+    // With no legend, nothing could switch a series on again.
+    const revived = !parts.option.legend?.show && Object.values(this.shown).includes(false);
+    if (moved || revived) {
+      this.shown = {};
+      this.deselect();
+    } else if (this.detail) this.dropMarks();
     [this.parts, this.detail, this.pointed] = [parts, undefined, undefined];
     this.draw();
     this.askForDetail();
@@ -151,31 +166,33 @@ export class Plot {
     }
     if (JSON.stringify(zoom) === JSON.stringify(this.zoom)) return;
     this.zoom = zoom;
-    if (!this.isZoomed && this.detail) [this.detail, this.marks] = [undefined, []];
+    if (!this.isZoomed && this.detail) {
+      this.detail = undefined;
+      this.dropMarks();
+    }
     this.draw();
     this.askForDetail();
   }
 
   brush(plane: Plane, area: Area, finished: boolean): void {
-    const ranges = plane.ranges(area, this.hints.brush ?? []);
+    const ranges = plane.covered(area, this.hints.brush ?? [], REACH[this.hints.kind ?? ""] ?? 0);
     const hadMarks = this.marks.length > 0;
-    [this.brushed, this.marks] = [{ panel: plane.panel, ranges }, []];
-    if (finished) this.select({ ...ranges, panel: plane.panel });
+    [this.brushed, this.marks] = [ranges && { panel: plane.panel, ranges }, []];
+    if (finished) this.selectBrushed();
     if (hadMarks) this.draw();
     else this.showSelection();
   }
 
   clear(): void {
     if (!this.selected && !this.brushed) return;
-    [this.brushed, this.marks] = [undefined, []];
-    this.select({});
+    this.deselect();
     this.draw();
   }
 
   /** Move the keyboard's place by some series and some marks, and show its tooltip. */
   step(bySeries: number, byMarks: number): void {
     const series = all(this.drawn.series);
-    const open = [...series.keys()].filter((at) => series[at].hints && series[at].encode);
+    const open = [...series.keys()].filter((at) => this.isOpen(series[at]) && series[at].encode);
     if (!open.length) return;
     const place = Math.max(open.indexOf(this.pointed?.seriesIndex), 0) + bySeries;
     const seriesIndex = open[(place + open.length) % open.length];
@@ -201,20 +218,37 @@ export class Plot {
     });
     chart.on("legendselectchanged", (event: unknown) => {
       this.shown = (event as Json).selected;
+      const count = this.marks.length;
+      this.marks = this.marks.filter((mark) => this.isOpen(this.drawn.series[mark.seriesIndex]));
+      if (this.brushed) this.selectBrushed();
+      else if (this.marks.length < count) this.selectMarks();
+      this.draw();
     });
     chart.on("updateAxisPointer", (event: unknown) => {
       if ((event as Json).dataIndex !== undefined) this.pointed = event as Json;
     });
     chart.getZr().on("click", (event) =>
       queueMicrotask(() => {
-        if (hit === event || !this.planeAt({ x: event.offsetX, y: event.offsetY })) return;
-        // A line has no marks to hit, so a click takes the point that the tooltip shows.
-        const onLine = this.drawn.series[this.pointed?.seriesIndex]?.type === "line";
-        if (onLine && this.pointed && !this.selected) this.pick(this.pointed, false);
+        const click = { x: event.offsetX, y: event.offsetY };
+        const plane = hit === event ? undefined : this.planeAt(click);
+        if (!plane) return;
+        const near = nearestOnLines(chart, this.linesIn(plane), click);
+        if (near && (near.distance <= ON_LINE || !this.selected)) this.pick(near, adds(event));
         else this.clear();
       }),
     );
     return chart;
+  }
+
+  /** Whether a series has marks to pick, and is switched on. */
+  private isOpen({ hints, name }: Json): boolean {
+    return Boolean(hints) && this.shown[name] !== false;
+  }
+
+  private linesIn({ panel }: Plane): [number, Json][] {
+    return [...all(this.drawn.series).entries()].filter(
+      ([, one]) => one.type === "line" && this.isOpen(one) && (one.xAxisIndex ?? 0) === panel,
+    );
   }
 
   private pick({ seriesIndex, dataIndex, dataType, data, value }: Json, adds: boolean): void {
@@ -227,9 +261,29 @@ export class Plot {
     const kept = adds ? others : [];
     this.marks = wasPicked ? kept : [...kept, { seriesIndex, dataIndex, dataType, id }];
     this.brushed = undefined;
+    this.selectMarks();
+    this.draw();
+  }
+
+  private selectMarks(): void {
     const zoomed = Boolean(this.detail);
     this.select(this.marks.length ? { marks: this.marks.map((mark) => mark.id), zoomed } : {});
-    this.draw();
+  }
+
+  private selectBrushed(): void {
+    const { brushed, shown } = this;
+    const hidden = Object.keys(shown).filter((name) => !shown[name]);
+    this.select(brushed ? { ...brushed.ranges, panel: brushed.panel, hidden } : {});
+  }
+
+  /** What can no longer be seen must not stay in force in the kernel. */
+  private deselect(): void {
+    [this.brushed, this.marks] = [undefined, []];
+    if (this.selected) this.select({});
+  }
+
+  private dropMarks(): void {
+    if (this.marks.length) this.deselect();
   }
 
   private select(args: object): void {
@@ -244,7 +298,8 @@ export class Plot {
     this.asking = setTimeout(async () => {
       const detail = await this.host.request?.<Parts>("detail", zoom).catch((e) => this.report(e));
       if (!detail || zoom !== this.zoom || parts !== this.parts || !this.chart) return;
-      [this.detail, this.marks] = [detail, []];
+      this.detail = detail;
+      this.dropMarks();
       this.draw();
     }, DETAIL_DELAY_MS);
   }
@@ -262,6 +317,7 @@ export class Plot {
       const edges = { left, top, width: right - left, height: bottom - top };
       for (const [edge, at] of Object.entries(edges)) this.box.style.setProperty(edge, `${at}px`);
     }
+    fill(this.rings, ...this.marks.map((mark) => this.ringAround(mark)));
     const { words } = this.hints;
     if (!words) return;
     const tool = (text: string, act: () => void) =>
@@ -282,13 +338,19 @@ export class Plot {
     this.surface.ariaDescription = words.help;
     this.surface.dataset.zoom = JSON.stringify(this.zoom);
   }
+
+  private ringAround({ seriesIndex, dataIndex }: Mark): HTMLElement | false {
+    if (!this.chart || this.drawn.series[seriesIndex].type !== "line") return false;
+    const point = pixelsOf(this.chart, seriesIndex)[dataIndex];
+    if (!point || !this.planeAt(point)) return false;
+    const ring = h("div", { className: "nv-ring" });
+    Object.assign(ring.style, { left: `${point.x}px`, top: `${point.y}px` });
+    return ring;
+  }
 }
 
-/** Texts that change when the rows do, when the axes do, and when the marks are numbered anew. */
-function identify({ hints, xAxis, yAxis, series, legend }: Json) {
+/** A text that changes when the axes show something else. */
+function axesOf({ hints, xAxis, yAxis }: Json): string {
   const base = all(hints?.horizontal ? yAxis : xAxis)[0];
-  const axes = JSON.stringify([hints?.query, hints?.axes, base?.type === "time", base?.data]);
-  const shapes = all(series).map(({ type, name }) => [type, name]);
-  const marks = JSON.stringify([axes, shapes, legend?.data, hints?.bins]);
-  return { rows: hints?.query, axes, marks };
+  return JSON.stringify([hints?.query, hints?.axes, base?.type === "time", base?.data]);
 }

@@ -1,6 +1,7 @@
 /** Charts without axes. Each function lays out its series, and returns their bottom. */
 import { inkOn, mix } from "./colors";
 import { formatCell } from "./format";
+import { ifPartial } from "./partial";
 import { addText, clamp, haloed, NARROW, type Sheet } from "./sheet";
 import { LINE } from "./text";
 import type { Cell, Json } from "./types";
@@ -31,8 +32,8 @@ export function placePie(sheet: Sheet): number {
   const room = free.width / 2 - radius - 44;
   const figures = (value: Cell) =>
     hints.labels ? `${amount(series, value)} (${share(series, value)})` : share(series, value);
-  const around = ({ name, value }: Json) => {
-    const tail = figures(value[1]);
+  const around = ({ name, value, dataIndex }: Json) => {
+    const tail = figures(value[1]) + ifPartial(series, dataIndex);
     if (rows.length <= 7) return [...ruler.wrap(name, room, 2), tail].join("\n");
     return `${ruler.cut(name, room - ruler.width(tail) - 8)}  ${tail}`;
   };
@@ -103,7 +104,8 @@ export function placeFunnel(sheet: Sheet): number {
       ...series.label,
       color: theme.text,
       lineHeight: LINE,
-      formatter: ({ name, value }: Json) => `${ruler.cut(name, room + 1)}\n${figures(value[1])}`,
+      formatter: ({ name, value, dataIndex }: Json) =>
+        `${ruler.cut(name + ifPartial(series, dataIndex), room + 1)}\n${figures(value[1])}`,
     },
   });
   return free.top + height + 8;
@@ -174,7 +176,10 @@ export function placeSankey(sheet: Sheet): number {
       ...haloed(sheet),
       fontSize: 12,
       textBorderWidth: theme.dark ? 2 : 0,
-      formatter: ({ data }: Json) => ruler.cut(names.get(data.id) ?? "", room),
+      formatter: ({ data, value }: Json) => {
+        const tail = sheet.hints.labels ? `  ${amount(series, value)}` : "";
+        return ruler.cut(names.get(data.id) ?? "", room - ruler.width(tail)) + tail;
+      },
     },
   });
   return free.top + height + 14;

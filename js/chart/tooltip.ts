@@ -1,6 +1,7 @@
 /** Tooltips. They are HTML, so every piece of text in them is escaped. */
 import { format } from "echarts/core";
 import { formatCell } from "./format";
+import { ifPartial } from "./partial";
 import { share } from "./shapes";
 import type { Sheet } from "./sheet";
 import type { Cell, Json, Tip } from "./types";
@@ -35,12 +36,14 @@ function describe(allSeries: Json[], hovered: Json[]): string {
     const { heading, tips, whole } = series.hints as { heading?: Tip; tips: Tip[]; whole?: number };
     const row: Cell[] = [mark.value].flat();
     const text = (tip: Tip) => formatCell(row[tip.at] ?? null, tip.format, "exact");
+    const caveat = ifPartial(series, mark.dataIndex);
     const title = heading ? text(heading) : titleOf(series, mark);
     const lines = tips.map((tip, at) => {
       const portion = whole ? ` (${share(series, row[tip.at])})` : "";
+      const value = text(tip) + portion + (at === tips.length - 1 ? caveat : "");
       const keyed = !at && marks.length > 1;
       const dot = keyed ? `<i style="background:${safe(String(mark.color))}"></i>` : "";
-      return `<tr><td>${dot}${safe(tip.name)}</td><td>${safe(text(tip) + portion)}</td></tr>`;
+      return `<tr><td>${dot}${safe(tip.name)}</td><td>${safe(value)}</td></tr>`;
     });
     return (place || !title ? "" : `<caption>${safe(title)}</caption>`) + lines.join("");
   });

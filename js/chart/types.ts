@@ -28,14 +28,15 @@ export interface Hints {
   theme: "auto" | "light" | "dark";
   legend: "auto" | "top" | "bottom" | "left" | "right" | "none";
   /** Null shows values where they fit. */
-  labels: boolean | null;
+  labels?: boolean | null;
   horizontal: boolean;
   brush: Side[];
   zoom?: Side[];
   /** The kernel holds more detail than it sent. */
   reduced?: boolean;
-  /** These change when the rows do, and when the axes show something else. */
+  /** These change when the rows do, when the marks move, and when the axes show something else. */
   query?: number;
+  marks?: number;
   axes: unknown;
   language?: string;
   words?: Record<"zoomIn" | "resetZoom" | "clear" | "help", string>;

@@ -13,6 +13,7 @@ from nl2viz_widget.charts.reduce.bins import Bins
 from nl2viz_widget.charts.reduce.statistics import fit_of, fits
 from nl2viz_widget.charts.variables import Variable
 from nl2viz_widget.core.text import listing, tr
+from nl2viz_widget.query.reading import Window
 
 # The correlation with time from which a series counts as rising or falling.
 STEADY = 0.7
@@ -47,12 +48,15 @@ def of_series(figure: Figure, frame: pd.DataFrame) -> str:
         return tr("{name}: {text}.", name=place(0), text=top)
     if values[peak] == values[low]:
         return tr("Every value is {value}.", value=top)
-    adds_up = y.additive and not y.percent and values[low] >= 0 and not rows.limited
+    # Running totals and moving averages stack, but do not add up along x.
+    is_plain = not isinstance(rows.outline.terms.get(y.name), Window)
+    adds_up = y.additive and is_plain and not y.percent and values[low] >= 0 and not rows.limited
     if len(keys) > 1:
         lead = _largest_group(figure, frame[keys[0]], y, values) if adds_up else ""
         return f"{lead} {of_peak(figure, y, place(peak), values[peak])}".strip()
-    if rows.early_end:  # the last period cannot be compared with the others
-        return of_peak(figure, y, place(peak), values[peak])
+    if (partial := rows.is_partial(frame)).any():  # they cannot be compared with the others
+        change = _steady_change(figure, frame[~partial], x, y) if (~partial).sum() > 2 else ""
+        return change or of_peak(figure, y, place(peak), values[peak])
     if change := _steady_change(figure, frame, x, y):
         return change
     if len(tied := np.flatnonzero(values == values[peak])) > 1:

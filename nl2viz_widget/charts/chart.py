@@ -4,11 +4,12 @@ from collections import deque
 from collections.abc import Iterable
 
 from nl2viz_widget.charts import fit
+from nl2viz_widget.charts.effect import check_effect, newly_chosen
 from nl2viz_widget.charts.empty import explain_empty, is_empty
 from nl2viz_widget.charts.encoding import Unsuitable, resolve, without_lost_columns
 from nl2viz_widget.charts.rows import Rows
 from nl2viz_widget.charts.selection import Selection
-from nl2viz_widget.charts.spec import Axis, ChartSpec
+from nl2viz_widget.charts.spec import Axis, ChartSpec, Chosen
 from nl2viz_widget.charts.state import ChartState
 from nl2viz_widget.charts.tools import tools
 from nl2viz_widget.charts.view import ChartView
@@ -22,6 +23,7 @@ from nl2viz_widget.sources.source import Result, Source
 
 # Enough for the committed query, and a few candidates for the next.
 RESULTS_KEPT = 4
+VIEWS_KEPT = 6
 
 
 class Chart(Subject[ChartState, ChartView]):
@@ -31,12 +33,18 @@ class Chart(Subject[ChartState, ChartView]):
         self.source = source
         self.selection: Selection | None = None
         self._results: deque[tuple[Query, bool | None, Rows]] = deque(maxlen=RESULTS_KEPT)
+        self._views: deque[tuple[Rows, ChartView]] = deque(maxlen=VIEWS_KEPT)
 
     def blank(self) -> ChartState:
         return ChartState()
 
     def draw(self, state: ChartState) -> ChartView:
-        return ChartView(state, _query(state), self._some_rows(state))
+        """Judging a turn draws the states before and after it, so the last few are kept."""
+        rows = self._some_rows(state)
+        known = (view for its, view in list(self._views) if its is rows and view.state == state)
+        view = next(known, None) or ChartView(state, _query(state), rows)
+        self._views.append((rows, view))
+        return view
 
     def apply(self, state: ChartState, calls: Iterable[ToolCall]) -> Change[ChartState]:
         """The calls are judged together, by the chart they lead to, whatever their order."""
@@ -51,6 +59,12 @@ class Chart(Subject[ChartState, ChartView]):
             fit.check_fit(state.chosen, new.chosen, spec, rows)
         if names := fit.new_names(state.chosen, new.chosen):
             fit.check_names(names, self.names(new))
+        check_effect(state.chosen, new, self.draw)
+        is_restyle = new.query is state.query and new.day_first == state.day_first
+        if text and is_restyle and self._looks_the_same(state, new):
+            if new.chosen == state.chosen:  # it may have been chosen for a type that could show it
+                self._check_again(new, calls)
+            text = tr("The chart already shows that.")
         return Change(new, text)
 
     def fingerprint(self, state: ChartState) -> str:
@@ -61,6 +75,7 @@ class Chart(Subject[ChartState, ChartView]):
 
     def close(self) -> None:
         self._results.clear()
+        self._views.clear()
         self.selection = None
         self.source.close()
 
@@ -106,6 +121,20 @@ class Chart(Subject[ChartState, ChartView]):
         if is_empty(rows):
             raise explain_empty(_query(state), self.source)
         return rows
+
+    def _looks_the_same(self, old: ChartState, new: ChartState) -> bool:
+        view = self.draw(new)
+        try:
+            return view.draws_the_same(self.draw(old.but(language=new.language)))
+        except NL2VizError:
+            return False
+
+    def _check_again(self, state: ChartState, calls: list[ToolCall]) -> None:
+        """Judge calls that repeat earlier choices as if those had not been made."""
+        plain = Chosen(type=state.chosen.type)
+        asked = super().apply(state.but(chosen=plain), calls).state.chosen
+        unmade = {name: getattr(plain, name) for name in newly_chosen(plain, asked)}
+        check_effect(state.chosen.but(**unmade), state, self.draw)
 
     def _carried_over(self, old: ChartState, new: ChartState, called: set[str]) -> ChartState:
         """Drop the earlier choices that were about what the new query no longer has."""

@@ -33,6 +33,11 @@ def suitable_types(rows: Rows) -> list[ChartType]:
     return _by_categories(rows)
 
 
+def runs_along(form: ChartType, x: Variable) -> bool:
+    """Whether this type joins the values of x, and their order means something."""
+    return form in ("line", "area", "combo") and (x.periodic or (x.is_continuous and x.ordinal))
+
+
 def scales_differ(rows: Rows, measures: list[Variable]) -> bool:
     if len({(measure.percent, measure.unit) for measure in measures}) > 1:
         return True

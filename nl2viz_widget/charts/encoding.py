@@ -5,7 +5,13 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from nl2viz_widget.charts import wording
-from nl2viz_widget.charts.choose import MOST_PANELS, MOST_SERIES, scales_differ, suitable_types
+from nl2viz_widget.charts.choose import (
+    MOST_PANELS,
+    MOST_SERIES,
+    runs_along,
+    scales_differ,
+    suitable_types,
+)
 from nl2viz_widget.charts.labels import capitalised, in_sentence
 from nl2viz_widget.charts.reshape import reshaped
 from nl2viz_widget.charts.rows import Rows
@@ -70,6 +76,8 @@ def resolve(rows: Rows, query: Query, chosen: Chosen, notes: list[str]) -> tuple
     """The spec, and the rows in the shape that it names."""
     best = suitable_types(rows)[0]
     form = chosen.type or _implied(chosen, best)
+    if not chosen.type and form in ("line", "area", "combo") and _is_ranking(rows, query, chosen):
+        form = "bar"
     if form == "heatmap" and not rows.dimensions and len(rows.measures) > 2:
         form = "correlation"
     kind = kind_of(form)
@@ -92,6 +100,12 @@ def resolve(rows: Rows, query: Query, chosen: Chosen, notes: list[str]) -> tuple
     sort = chosen.sort
     if not sort or (sort.by == "value" and not all(rows[name].is_number for name in spec.y)):
         sort = _sort(spec, rows, query)
+    if spec.x and runs_along(kind, rows[spec.x]):
+        # A line through a ranking would draw a fall that never happened.
+        by_size = rows.outline.ranked or (rows.limited and rows[spec.x].is_continuous)
+        if sort.by == "value" or (sort.by == "query" and by_size):
+            sort = Sort(by="label")
+        spec = spec if spec.series else spec.but(top=None)
     return spec.but(sort=sort, title=title), rows
 
 
@@ -109,6 +123,18 @@ def _implied(chosen: Chosen, best: ChartType) -> ChartType:
     if chosen.stack in ("stacked", "percent") and best not in ("bar", "histogram"):
         return "area" if best == "line" else "bar"
     return best
+
+
+def _is_ranking(rows: Rows, query: Query, chosen: Chosen) -> bool:
+    """Whether the periods, or the numbers along x, are cut or ordered by their values."""
+    if chosen.top and len(rows.dimensions) == 1:
+        return True
+    if chosen.sort and chosen.sort.by != "query":
+        return chosen.sort.by == "value"
+    first = rows.variables.get(rows.outline.first or "")
+    along = len(rows.dimensions) == 1 or bool(first and first.periodic)
+    # In someone's SQL, an order with no limit is often incidental.
+    return rows.outline.ranked and along and bool(query.fields or rows.limited or chosen.sort)
 
 
 def _columns(roles: _Roles, form: ChartType, kind: Kind) -> dict[str, Any]:
@@ -220,7 +246,9 @@ def _arranged(spec: ChartSpec, rows: Rows, chosen: Chosen) -> ChartSpec:
         apart = 2 < groups <= MOST_PANELS and not stacks
     spec = spec.but(small_multiples=bool(apart))
     if kind in ("bar", "line", "area", "histogram"):
-        spec = spec.but(stack=chosen.stack or ("stacked" if _stacks(spec, rows) else "none"))
+        stack = chosen.stack or ("stacked" if _stacks(spec, rows) else "none")
+        overlaps = stack != "none" and spec.series in rows.overlap.dimensions
+        spec = spec.but(stack="none" if overlaps else stack)
     if kind in ("bar", "box", "histogram"):
         wide = kind != "histogram" and spec.x is not None and _needs_room(rows, rows[spec.x])
         spec = spec.but(horizontal=wide if chosen.horizontal is None else chosen.horizontal)

@@ -1,49 +1,24 @@
-"""A choice that the chart cannot show is refused, so that no reply claims what was not done."""
+"""Choices that would mislead, or that name what is not there, are refused with the reason."""
 
-from collections.abc import Iterator
 from difflib import get_close_matches
 
 from nl2viz_widget.charts import wording
 from nl2viz_widget.charts.colors import same_name
+from nl2viz_widget.charts.effect import newly_chosen
 from nl2viz_widget.charts.rows import Rows
-from nl2viz_widget.charts.spec import ChartSpec, ChartType, Chosen
-from nl2viz_widget.charts.suggestions import as_type
-from nl2viz_widget.core.errors import NeedsClarification, ToolError
+from nl2viz_widget.charts.spec import ChartSpec, Chosen
+from nl2viz_widget.core.errors import ToolError
 from nl2viz_widget.core.text import listing, tr
 
-_ON_AXES: tuple[ChartType, ...] = ("bar", "line", "area", "combo", "scatter", "histogram", "box")
-_OF_A_WHOLE: tuple[ChartType, ...] = ("pie", "funnel", "treemap", "sankey")
-# The kinds that show each choice. The first is offered in place of one that does not.
-_SHOWN_BY: dict[str, tuple[ChartType, ...]] = {
-    "stack": ("bar", "line", "area", "histogram"),
-    "horizontal": ("bar", "box", "histogram"),
-    "small_multiples": _ON_AXES,
-    "smooth": ("line", "area", "combo"),
-    "markers": ("line", "area", "combo", "scatter"),
-    "highlight": (*_ON_AXES, *_OF_A_WHOLE),
-    "highlight_extreme": (*_ON_AXES, *_OF_A_WHOLE),
-    "top": ("bar", "line", "area", "combo", "box", "heatmap", "table", *_OF_A_WHOLE),
-    "trend": ("line", "area", "bar", "combo", "scatter"),
-    "reference_lines": _ON_AXES,
-    "bins": ("histogram", "heatmap"),
-    "bin_width": ("histogram",),
-    "x_axis": (*_ON_AXES, "heatmap"),
-    "y_axis": (*_ON_AXES, "heatmap"),
-    "y2_axis": ("combo",),
-    "size": ("scatter",),
-}
+_ON_AXES = ("bar", "line", "area", "combo", "scatter", "histogram", "box", "heatmap")
 
 
 def check_fit(before: Chosen, after: Chosen, spec: ChartSpec, rows: Rows) -> None:
-    new = set(_newly_chosen(before, after))
-    for choice in sorted(new & _SHOWN_BY.keys()):
-        if spec.kind not in (kinds := _SHOWN_BY[choice]):
-            message = tr(
-                "That does not apply to {chart}. Make it {other} first.",
-                chart=wording.a_chart(spec.kind),
-                other=wording.a_chart(kinds[0]),
-            )
-            raise NeedsClarification(message, [as_type(kinds[0])])
+    new = set(newly_chosen(before, after))
+    if spec.kind not in _ON_AXES:
+        return
+    if "stack" in new and spec.series in rows.overlap.dimensions:
+        raise ToolError(wording.overlap(rows[spec.series].label))
     x = rows[spec.x] if spec.x else None
     splits = "small_multiples" in new or ("stack" in new and spec.stack == "percent")
     if splits and not (spec.series or spec.facet or len(spec.y) > (spec.kind != "histogram")):
@@ -80,11 +55,3 @@ def check_names(names: list[str], drawn: list[str]) -> None:
             message = tr("Nothing on the chart is called {name!r}.", name=name)
             hint = tr("It shows: {names}.", names=listing(near)) if near else ""
             raise ToolError(f"{message} {hint}".strip())
-
-
-def _newly_chosen(before: Chosen, after: Chosen) -> Iterator[str]:
-    """Taking a choice back always fits."""
-    for name, field in Chosen.model_fields.items():
-        value = getattr(after, name)
-        if value and value not in (getattr(before, name), field.default, "none"):
-            yield name

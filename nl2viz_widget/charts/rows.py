@@ -8,13 +8,17 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
+import numpy as np
 import pandas as pd
 import pyarrow as pa
 import sqlglot
 from sqlglot import exp
 from sqlglot.errors import SqlglotError
 
-from nl2viz_widget.charts.periods import early_end
+from nl2viz_widget.charts.order import Array
+from nl2viz_widget.charts.outline import Outline, of_reading, of_sql
+from nl2viz_widget.charts.overlap import Overlap
+from nl2viz_widget.charts.partial import Partial, partial_periods
 from nl2viz_widget.charts.reduce.sql import column, is_in, sql
 from nl2viz_widget.charts.variables import DURATION_UNITS, Variable, describe
 from nl2viz_widget.core.text import bytes_of
@@ -44,10 +48,9 @@ class Rows:
     whole: bool
     # The query has an order of its own.
     ordered: bool
-    # The query keeps only some groups, so their sum is no total.
-    limited: bool = False
-    # Where the data stops, if that is before the last period does.
-    early_end: pd.Timestamp | None = None
+    outline: Outline
+    overlap: Overlap
+    partial: list[Partial]
     # What reductions select from: the result, or a query over it.
     relation: exp.Expr = field(default_factory=lambda: exp.table_("result"))
     reductions: OrderedDict[str, pd.DataFrame] = field(default_factory=OrderedDict)
@@ -61,12 +64,33 @@ class Rows:
         variables = describe(result.columns, head, query.fields, tree)
         ordered = query.ordered or bool(tree and tree.args.get("order"))
         frame = tidied(head, variables.values())
-        limited = bool(query.reading.limit if query.reading else tree and tree.args.get("limit"))
-        whole, end = len(head) <= WHOLE, early_end(query, frame, source)
-        return cls(result, source.dialect, variables, frame, whole, ordered, limited, end)
+        if query.reading:
+            outline = of_reading(query, query.reading)
+        else:
+            outline = of_sql(tree, variables, frame, source) if tree else Outline()
+        whole, overlap = len(head) <= WHOLE, Overlap(outline, source)
+        if overlap.joined:
+            variables = {name: replace(v, additive=False) for name, v in variables.items()}
+        partial = partial_periods(outline, frame, source, whole=whole)
+        return cls(
+            result, source.dialect, variables, frame, whole, ordered, outline, overlap, partial
+        )
 
     def __getitem__(self, name: str | None) -> Variable:
         return self.variables[name or ""]
+
+    @property
+    def limited(self) -> bool:
+        """The query keeps only some groups, so their sum is no total."""
+        return self.outline.limited
+
+    def is_partial(self, frame: pd.DataFrame) -> Array:
+        """For each tidy row, whether the data covers only a part of its period."""
+        found = np.zeros(len(frame), bool)
+        for period in self.partial:
+            if period.column in frame:
+                found |= (frame[period.column] == period.value).to_numpy()
+        return found
 
     @property
     def measures(self) -> list[Variable]:

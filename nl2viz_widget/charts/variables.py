@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import pandas as pd
@@ -18,6 +18,9 @@ from nl2viz_widget.sources.catalog import Column, Kind
 # Above this, a float cannot hold every integer.
 EXACT = 2**53
 DURATION_UNITS = {"d": 86_400, "h": 3_600, "min": 60, "s": 1}
+
+# What a measure is in a period with no rows. A running total is carried over.
+WhenEmpty = Literal["zero", "carried", "gap"]
 
 _IDENTIFIER = re.compile(r"(?i:(^|[\W_])(id|code|zip|zipcode|postcode|no))$|[a-z]I[dD]$")
 _PERIOD = re.compile(
@@ -34,6 +37,8 @@ class Variable:
     kind: Kind
     is_measure: bool = False
     grain: Grain | None = None
+    # The query said so. Otherwise the grain is the one that the values suggest.
+    grain_is_known: bool = False
     additive: bool = False
     percent: bool = False
     # Its values, lowest first, where they have an order of their own.
@@ -99,7 +104,7 @@ def describe(
         return {name: found[name] for name in known}
     first, *others = found.values()
     leads = first.kind == "integer" and any(other.is_measure for other in others)
-    if leads and not known and len(sample) > 1 and _are_years(sample[first.name]):
+    if leads and not known and len(sample) > 1 and are_years(sample[first.name]):
         found[first.name] = replace(first, periodic=True)
     return {variable.name: variable for variable in _with_roles(list(found.values()), tree)}
 
@@ -112,6 +117,7 @@ def _variable(column: Column, values: "pd.Series[Any]", field: Field | None) -> 
         kind,
         is_measure=column.is_numeric and (field is None or field.role == "measure"),
         grain=field.grain if field else None,
+        grain_is_known=bool(field and field.grain),
         additive=bool(field and field.additive),
         percent=bool(field and field.percent),
         order=column.order,
@@ -125,7 +131,7 @@ def _variable(column: Column, values: "pd.Series[Any]", field: Field | None) -> 
         grain = variable.grain or _grain(variable.tidy(values).dropna())
         return replace(variable, grain=grain, ordinal=True, periodic=True)
     if variable.is_number:
-        years = kind == "integer" and not variable.is_measure and _are_years(values)
+        years = kind == "integer" and not variable.is_measure and are_years(values)
         periodic = bool(variable.grain or years or (kind == "integer" and _PERIOD.search(name)))
         return replace(variable, ordinal=not _IDENTIFIER.search(name), periodic=periodic)
     texts = list(dict.fromkeys(map(text_of, values.head(2000).dropna().tolist())))[:200]
@@ -158,7 +164,7 @@ def _adds_up(output: exp.Expr) -> bool:
     return isinstance(value, exp.Sum | exp.Count) and not value.find(exp.Distinct)
 
 
-def _are_years(values: "pd.Series[Any]") -> bool:
+def are_years(values: "pd.Series[Any]") -> bool:
     return bool(values.dropna().between(1800, 2100).all())
 
 

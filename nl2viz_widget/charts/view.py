@@ -3,13 +3,14 @@
 import copy
 import math
 import zlib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from nl2viz_widget.charts import wording
 from nl2viz_widget.charts.encoding import resolve
 from nl2viz_widget.charts.option.compile import compile_figure
 from nl2viz_widget.charts.option.figure import Figure, Json
@@ -26,6 +27,10 @@ from nl2viz_widget.query.query import Query
 from nl2viz_widget.sources.parameters import with_values
 
 Ends = Sequence[float] | None
+_PLACING = (
+    "kind", "x", "y", "series", "size", "facet", "correlation", "small_multiples", "horizontal",
+    "sort", "top", "bins", "bin_width",
+)  # fmt: skip
 
 
 class ChartView:
@@ -34,9 +39,8 @@ class ChartView:
         self.sql = with_values(query.sql, query.params, rows.dialect)
         self.description = query.description
         notes = [*query.notes, *rows.result.notes, *notes_on(state.option)]
-        if rows.early_end:
-            day = rows.early_end.date().isoformat()
-            notes.append(tr("The data ends on {day}, so the last period is incomplete.", day=day))
+        notes += [period.note for period in rows.partial]
+        notes += [wording.overlap(rows[name].label) for name in rows.overlap.joined]
         self.spec, drawn = resolve(rows, query, state.chosen, notes)
         self._figure = compile_figure(drawn, self.spec, notes, {})
         self.notes = list(dict.fromkeys(notes))
@@ -44,8 +48,14 @@ class ChartView:
         self.suggestions = suggest(self.spec, rows, drawn)
         self.names = list(dict.fromkeys(self._figure.names))
         self._zoomed = self._figure
+        asked = zlib.crc32(ascii((query.sql, query.params)).encode())
+        placing = [getattr(self.spec, name) for name in _PLACING]
+        ranges = [axis.but(name=None) for axis in (self.spec.x_axis, self.spec.y_axis)]
+        # It changes when marks move, or are numbered anew. A selection lasts only until then.
+        self.marks = zlib.crc32(ascii((asked, placing, ranges)).encode())
         self._hints = {
-            "query": zlib.crc32(ascii((query.sql, query.params)).encode()),
+            "query": asked,
+            "marks": self.marks,
             "language": state.language,
             "words": {
                 "zoomIn": tr("Zoom in"),
@@ -99,10 +109,12 @@ class ChartView:
         y: Ends = None,
         panel: int = 0,
         zoomed: bool = False,
+        hidden: Collection[str] = (),
     ) -> Selection:
         """Pick marks, each by its series and its index, or the rows within a brush's ranges.
 
-        If `zoomed`, the marks are those of the last `detail`.
+        If `zoomed`, the marks are those of the last `detail`. `hidden` names the series that are
+        switched off in the legend.
         """
         figure = self._zoomed if zoomed else self._figure
         try:
@@ -110,13 +122,40 @@ class ChartView:
             spans = [
                 figure.spans[side](*_ends(ends)) for side, ends in (("x", x), ("y", y)) if ends
             ]
-            if spans:
-                picks.append(
-                    {k: v for pick in (figure.panels[panel], *spans) for k, v in pick.items()}
-                )
+            if spans and not (figure.members and figure.members.keys() <= set(hidden)):
+                within = (self._in_sight(figure, hidden), figure.panels[panel], *spans)
+                picks.append({name: wanted for pick in within for name, wanted in pick.items()})
         except (LookupError, TypeError, ValueError, OverflowError):
             raise ToolError(tr("That is not on the chart any more. Select again.")) from None
         return Selection(joined(picks), self._picked)
+
+    def _in_sight(self, figure: Figure, hidden: Collection[str]) -> Pick:
+        """The series that a brush can take, if some are switched off or were too many to draw."""
+        seen = (values for name, values in figure.members.items() if name not in hidden)
+        values = tuple(dict.fromkeys(value for some in seen for value in some))
+        series = self.spec.series
+        if (
+            series
+            and values
+            and (hidden or len(values) < figure.rows.distinct(figure.rows[series]))
+        ):
+            return {series: values}
+        return {}
+
+    def draws_the_same(self, other: "ChartView") -> bool:
+        (option, arrays), (theirs, their_arrays) = self._visible, other._visible
+        return option == theirs and all(
+            np.array_equal(values, their_arrays[name], equal_nan=True)
+            for name, values in arrays.items()
+        )
+
+    @cached_property
+    def _visible(self) -> tuple[Json, dict[str, Any]]:
+        """The option, less what only a screen reader or the browser's own bookkeeping sees."""
+        option, arrays = self._figure.whole_option(binary=True)
+        hints = option["hints"] | {"axes": None, "legend": None, "raw": self.state.option}
+        legend = option["legend"] if option["legend"]["show"] else None
+        return option | {"aria": None, "hints": hints, "legend": legend}, arrays
 
     def _picked(self, picks: Sequence[Pick]) -> pd.DataFrame:
         if not picks:

@@ -53,3 +53,11 @@ def sort(order: Sort) -> str:
         ("query", True): tr("Reversed the query's order."),
         ("query", False): tr("Kept the query's order."),
     }[order.by, order.descending]
+
+
+def overlap(column: str) -> str:
+    return tr(
+        "The groups of {column} overlap: some rows count in more than one, "
+        "so the groups add up to more than the total.",
+        column=column,
+    )

@@ -51,8 +51,8 @@ def with_empty_periods(
 ) -> Scope:
     """The groups, with a row for every period of every group. `period` is one of the keys."""
     context, time = groups.context, period.of
-    timed = [key for key in keys if _reads_only(time, key)]
-    limits = [test for test in filters if _reads_only(time, test)]
+    timed = [key for key in keys if reads_only(time, key)]
+    limits = [test for test in filters if reads_only(time, test)]
     others = [key for key in keys if key not in timed]
     zeros = [a for a in aggregates if a.function in ZERO_WHEN_EMPTY]
     if not zeros:
@@ -76,7 +76,8 @@ def with_empty_periods(
     return replace(whole, known={**whole.known, **dict(totals.items())})
 
 
-def _reads_only(time: ColumnRef, node: Term | Condition) -> bool:
+def reads_only(time: ColumnRef, node: Term | Condition) -> bool:
+    """Whether the term or the test depends on this column and on nothing else."""
     return find(ColumnRef, node) == [time] and not find(Related, node)
 
 

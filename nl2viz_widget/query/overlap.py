@@ -26,7 +26,8 @@ def with_whole(scope: Scope, share: Window, reading: Reading) -> tuple[Scope, ex
     split = [key for key in (*reading.dimensions, *reading.hidden_dimensions) if key not in within]
     matched = [test for home in homes for test in partners(context.paths, home, split)]
     nested = any(a.of and not is_per_row(a.of) for a in aggregates) or find(Window, share.of)
-    if not matched or nested:
+    distinct = any(aggregate.function == "count_distinct" for aggregate in aggregates)
+    if not (matched or distinct) or nested:
         return scope, None
     filters = [*filter(is_per_row, reading.conditions), *matched]
     totals = group(context, reading.table, within, aggregates, filters)

@@ -24,7 +24,7 @@ class ChartWidget(ChatWidget[ChartState, ChartView]):
     reopen: Callable[[], Source] | None = None
     # How its cell names the data, which such a chart is on too.
     origin = ""
-    # The query whose rows the selection was picked from.
+    # The query and the marks that the selection was picked from.
     _selected_from: object = None
 
     @property
@@ -73,7 +73,7 @@ class ChartWidget(ChatWidget[ChartState, ChartView]):
 
     def _committed(self) -> None:
         super()._committed()
-        if self.is_drawn and self._selected_from not in (None, self.view.state.query):
+        if self.is_drawn and self._selected_from not in (None, _marks_of(self.view)):
             self._chart.selection = self._selected_from = None
             self.selection = pd.DataFrame()
 
@@ -83,7 +83,7 @@ class ChartWidget(ChatWidget[ChartState, ChartView]):
     def _on_select(self, **picked: Any) -> None:
         view = self._seen
         self._chart.selection = selection = view.select(**picked)
-        self._selected_from, frame = view.state.query, selection.frame
+        self._selected_from, frame = _marks_of(view), selection.frame
         self._home.post(lambda: setattr(self, "selection", frame))
 
     def _on_remember(self) -> str:
@@ -103,3 +103,7 @@ class ChartWidget(ChatWidget[ChartState, ChartView]):
         profiles = [source.profile(t, column.name) for t, column in texts[:MOST_COMPLETED_COLUMNS]]
         values = [str(value) for profile in profiles for value in profile.values[:200]]
         return list(dict.fromkeys([*(column.name for _, column in columns), *values]))
+
+
+def _marks_of(view: ChartView) -> object:
+    return view.state.query, view.marks

@@ -10,6 +10,10 @@ WALK = (
     "pd.DataFrame({'time': pd.date_range('2025-01-01', periods=500_000, freq='s'),"
     " 'level': np.random.default_rng(0).normal(size=500_000).cumsum()})"
 )
+CROSSING = (
+    "pd.DataFrame({'day': [*pd.date_range('2025-07-01', periods=6, freq='MS')] * 2,"
+    " 'plan': [*'AAAAAABBBBBB'], 'amount': [50, 90, 10, 80, 70, 60, 20, 55, 30, 5, 40, 15]})"
+)
 MARKUP = "<img src=x onerror=window.ran=1>{a}{b|c}"
 
 
@@ -49,6 +53,49 @@ def test_clicks_brushes_and_keys_select_bars(notebook):
     for key in ("ArrowRight", "ArrowRight", "Enter"):
         plot.press(key)
     notebook.wait_for("list(w.selection['name']) == ['b']")
+
+
+def symbols(plot):
+    """The middles of the points of a chart's lines, series by series."""
+    dots = plot.locator('svg path[d^="M1 0A1 1"]').all()
+    boxes = [dot.bounding_box() for dot in dots]
+    return [(box["x"] + box["width"] / 2, box["y"] + box["height"] / 2) for box in boxes]
+
+
+def between(a, b, share):
+    return tuple(start + (end - start) * share for start, end in zip(a, b, strict=True))
+
+
+def test_a_selection_on_lines_is_what_is_seen(notebook):
+    notebook.python(f"df = {CROSSING}")
+    widget = notebook.widget("w = nv.chart('total amount by month and plan as lines', df)\nw")
+    plot, mouse = widget.locator(".nv-plot"), notebook.page.mouse
+    picked = "[f'{m:%b}{p}' for m, p, _ in w.selection.values]"
+    a, b = symbols(plot)[:6], symbols(plot)[6:]
+    mouse.click(*between(a[1], a[2], 0.45))
+    notebook.wait_for(f"{picked} == ['AugA']")
+    expect(widget.locator(".nv-ring")).to_be_visible()
+    mouse.click(*between(b[3], b[4], 0.7))
+    notebook.wait_for(f"{picked} == ['NovB']")
+
+    notebook.say(widget, "make it red and green")
+    expect(widget.locator(".nv-ring")).to_be_visible()
+    assert notebook.value(picked) == ["NovB"]
+    notebook.say(widget, "make it a bar chart")
+    notebook.wait_for("w.selection.empty")
+    expect(widget.get_by_role("button", name="Clear selection")).to_be_hidden()
+
+    notebook.say(widget, "make it a line chart")
+    a = symbols(plot)[:6]
+    mouse.move(between(a[0], a[1], 0.3)[0], a[1][1] + 20)
+    mouse.down()
+    mouse.move(between(a[3], a[4], 0.7)[0], a[1][1] + 40, steps=4)
+    mouse.up()
+    notebook.wait_for("len(w.selection) == 6")
+    plot.locator("svg text", has_text=re.compile("^B$")).click(force=True)
+    notebook.wait_for(f"{picked} == ['AugA', 'SepA', 'OctA']")
+    notebook.say(widget, "only these")
+    assert notebook.value(picked.replace("selection", "data")) == ["AugA", "SepA", "OctA"]
 
 
 def test_a_brush_on_a_dense_scatter_selects_every_row_under_it(notebook):

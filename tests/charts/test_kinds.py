@@ -8,9 +8,7 @@ import pandas as pd
 import pytest
 
 from nl2viz_widget.core.errors import NeedsClarification, ToolError
-from nl2viz_widget.query.build import build_query
 from nl2viz_widget.query.query import Field, Query
-from nl2viz_widget.query.reading import Aggregate, Bucket, ColumnRef, Reading
 
 BY_BOTH = "SELECT product, region, sum(price) AS total FROM df GROUP BY 1, 2"
 
@@ -192,23 +190,6 @@ def test_the_sum_of_a_top_few_is_not_called_the_total(draw, sales):
     sql = "SELECT product, sum(price) AS total FROM df GROUP BY 1 ORDER BY 2 DESC"
     assert "of the total" in draw(sales, sql).caption
     assert "of the total" not in draw(sales, f"{sql} LIMIT 3").caption
-
-
-@pytest.mark.parametrize(
-    ("last", "step", "incomplete"),
-    [("2025-06-18", "D", True), ("2025-12-30", "D", False), ("2025-01-01", "YS", False)],
-)
-def test_a_last_period_that_the_data_does_not_fill_is_noted(draw, last, step, incomplete):
-    chart = draw(pd.DataFrame({"day": pd.date_range("2022-01-01", last, freq=step), "n": 1}))
-    day, n = (ColumnRef(table="df", column=name) for name in ("day", "n"))
-    reading = Reading(
-        table="df",
-        dimensions=(Bucket(of=day, grain="year"),),
-        measures=(Aggregate(function="sum", of=n),),
-    )
-    chart.do(set_query={"query": build_query(reading, chart.chart.source)})
-    assert chart.noted(f"ends on {last}") == incomplete
-    assert "fell" not in chart.caption
 
 
 def test_a_scatter_keeps_the_points_of_its_smaller_groups_and_names_them(draw):

@@ -3,6 +3,7 @@
 import pandas as pd
 import pytest
 
+from nl2viz_widget.charts.selection import Range
 from nl2viz_widget.core.errors import ToolError
 
 BY_BOTH = "SELECT product, region, sum(price) AS total FROM df GROUP BY 1, 2"
@@ -40,6 +41,22 @@ def test_a_brush_along_time_takes_milliseconds(draw, sales):
     assert (
         chart.select(x=ends).frame["n"].sum() == sales["day"].between("2024-03", "2024-03-31").sum()
     )
+
+
+def test_a_brush_takes_only_the_periods_whose_points_it_holds(draw, sales):
+    chart = draw(sales, "SELECT date_trunc('month', day) AS month, count(*) FROM df GROUP BY 1")
+    ends = [pd.Timestamp(day).timestamp() * 1000 for day in ("2024-07-20 13:00", "2024-10-09")]
+    [pick] = chart.select(x=ends).picks
+    assert pick["month"] == Range(pd.Timestamp("2024-08-01"), pd.Timestamp("2024-10-01"))
+
+
+def test_a_brush_leaves_series_that_are_switched_off_or_not_drawn(draw, sales):
+    chart = draw(sales, BY_BOTH)
+    assert set(chart.select(x=[0, 3], hidden=["Asia"]).frame["region"]) == {"Europe", "Africa"}
+    assert not chart.select(x=[0, 3], hidden=["Asia", "Europe", "Africa"])
+    chart = draw(sales, "SELECT year(day) AS year, product, count(*) FROM df GROUP BY 1, 2", "line")
+    drawn = chart.do(show_top={"count": 2}).option["legend"]["data"]
+    assert set(chart.select(x=[2024, 2025]).frame["product"]) == set(drawn)
 
 
 def test_each_row_is_in_exactly_the_bin_that_counts_it(draw, sales):

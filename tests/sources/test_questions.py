@@ -6,6 +6,8 @@ import pandas as pd
 import pytest
 
 import nl2viz_widget as nv
+from nl2viz_widget.charts.chart import Chart
+from nl2viz_widget.charts.state import ChartState
 from nl2viz_widget.query.build import build_query
 from nl2viz_widget.query.reading import Aggregate, ColumnRef, Reading, Window
 from nl2viz_widget.sources.opening import open_source
@@ -86,6 +88,14 @@ def test_empty_periods_count(anywhere, frames):
     assert_same(found, expected.set_axis(expected.index.start_time).reset_index())
 
 
+@pytest.mark.parametrize("grain", ["week", "day"])
+def test_the_same_periods_are_partial(anywhere, frames, grain):
+    question = f"number of orders per {grain} since 2025-12-03"
+    notes = [note for note in nv.chart(question, anywhere).notes if "incomplete" in note]
+    assert notes == [note for note in nv.chart(question, frames).notes if "incomplete" in note]
+    assert grain == "day" or len(notes) == 2
+
+
 def test_shares_of_groups_that_overlap(anywhere, frames):
     share = Window(window="share", of=Aggregate(function="count", rows_of="customers"))
     region = ColumnRef(table="orders", column="region")
@@ -93,7 +103,9 @@ def test_shares_of_groups_that_overlap(anywhere, frames):
         query = build_query(
             Reading(table="customers", dimensions=[region], measures=[share]), source
         )
-        found = source.run(query.sql, query.params).frame()
+        view = Chart(source).draw(ChartState(query=query))
+        found = view.data
+    assert any("overlap" in note for note in view.notes)
     assert sorted(found.iloc[:, 1].astype(float)) == pytest.approx([1 / 40, 1, 1, 1, 1, 1])
 
 

@@ -10,6 +10,7 @@ import pandas as pd
 from nl2viz_widget.charts.labels import label
 from nl2viz_widget.charts.option.figure import Figure, Json, Span, one_or_all, plain_value
 from nl2viz_widget.charts.order import Array
+from nl2viz_widget.charts.partial import FREQUENCIES
 from nl2viz_widget.charts.reduce.sql import sql
 from nl2viz_widget.charts.selection import Pick, Range, pick_of
 from nl2viz_widget.charts.spec import Axis, ChartSpec
@@ -104,7 +105,8 @@ def add_panels(figure: Figure, titles: list[str], xs: list[Json], ys: list[Json]
     ]
     figure.option["grid"] = one_or_all(grids)
     for key, axes in (("xAxis", xs), ("yAxis", ys)):
-        lines = {} if figure.spec.grid else {"splitLine": {"show": False}}
+        as_usual = figure.spec.grid or axes[0]["type"] == "category"
+        lines = {} if as_usual else {"splitLine": {"show": False}}
         placed = [axis | lines | {"gridIndex": at % count} for at, axis in enumerate(axes)]
         figure.option[key] = one_or_all(placed)
     if count > 1:
@@ -132,10 +134,19 @@ def category_span(variable: Variable, values: Sequence[Any]) -> Span:
 
 def value_span(variable: Variable) -> Span:
     def between(low: float, high: float) -> Pick:
-        ends: Any = pd.to_datetime([low, high], unit="ms") if variable.is_time else (low, high)
+        ends: Any = _times_between(variable, low, high) if variable.is_time else (low, high)
         return {variable.name: Range(*ends)}
 
     return between
+
+
+def _times_between(variable: Variable, low: float, high: float) -> tuple[Any, Any]:
+    """A period is drawn at its start, so one that starts before `low` is outside."""
+    first, last = pd.to_datetime([low, high], unit="ms")
+    if frequency := FREQUENCIES.get(variable.grain or ""):
+        before = (first - pd.Timedelta(1, "us")).to_period(frequency)
+        return (before + 1).start_time, last.to_period(frequency).start_time
+    return first, last
 
 
 def loggable(figure: Figure, frame: pd.DataFrame, name: str, chosen: Axis) -> pd.DataFrame:

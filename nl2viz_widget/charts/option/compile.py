@@ -61,7 +61,6 @@ def compile_figure(rows: Rows, spec: ChartSpec, notes: list[str], window: Window
         "kind": spec.kind,
         "theme": spec.theme,
         "legend": spec.legend,
-        "labels": spec.labels,
         "horizontal": spec.horizontal,
         "brush": sorted(figure.spans),
         # The zoom is kept for as long as the axes show the same things.
@@ -72,7 +71,6 @@ def compile_figure(rows: Rows, spec: ChartSpec, notes: list[str], window: Window
             len(figure.panels),
             *(end for axis in (spec.x_axis, spec.y_axis) for end in (axis.min, axis.max)),
         ],
-        "bins": [spec.bins, spec.bin_width],
     }
     return figure
 

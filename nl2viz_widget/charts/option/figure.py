@@ -41,6 +41,8 @@ class Figure:
     # By the axis on the screen, "x" or "y".
     spans: dict[str, Span] = field(default_factory=dict)
     panels: list[Pick] = field(default_factory=list)
+    # By its name in the legend: the values of the series' column that a series draws.
+    members: dict[str, tuple[Any, ...]] = field(default_factory=dict)
     # The series and categories that can be coloured or highlighted.
     names: list[str] = field(default_factory=list)
 

@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from nl2viz_widget.charts.choose import MOST_PANELS, MOST_SERIES
+from nl2viz_widget.charts.choose import MOST_PANELS, MOST_SERIES, runs_along
+from nl2viz_widget.charts.fill import carried_across, is_carried, with_gap_edges
 from nl2viz_widget.charts.option.axes import loggable
 from nl2viz_widget.charts.option.figure import Figure
 from nl2viz_widget.charts.order import Array, drawn_order
@@ -24,7 +25,7 @@ _PERIODS = {"year": "YS", "quarter": "QS", "month": "MS", "week": "7D", "day": "
 def is_discrete(rows: Rows, spec: ChartSpec) -> bool:
     """Whether x is drawn as a row of categories, and not on a scale."""
     x = rows[spec.x]
-    if not x.is_continuous or spec.horizontal or spec.top:
+    if not x.is_continuous or spec.horizontal or (spec.top and not _cuts_series(rows, spec)):
         return True
     as_given = spec.sort.by == "query" and not spec.sort.descending
     if rows.ordered if as_given else spec.sort.by != "label" or spec.sort.descending:
@@ -43,12 +44,22 @@ def is_discrete(rows: Rows, spec: ChartSpec) -> bool:
     return coarse and once and not as_given and rows.distinct(x) <= MOST_NAMED_PERIODS
 
 
+def _cuts_series(rows: Rows, spec: ChartSpec) -> bool:
+    """Of lines along time, the top few are the largest lines."""
+    return bool(spec.series) and runs_along(spec.kind, rows[spec.x])
+
+
 def gather(figure: Figure, discrete: bool) -> pd.DataFrame:
     spec, notes, measure = figure.spec, figure.notes, figure.spec.y[0]
     rows, most_series = figure.rows, MOST_PANELS if spec.small_multiples else MOST_SERIES
     rows = categories.largest_groups(
         rows, spec.facet, measure, notes, most=MOST_PANELS, keep=MOST_PANELS
     )
+    if spec.top and _cuts_series(rows, spec):
+        rows = categories.largest_groups(
+            rows, spec.series, measure, notes, most=spec.top, keep=spec.top
+        )
+        spec = figure.spec = spec.but(top=None)
     if discrete:
         frame = categories.top_categories(rows, spec, notes, most=MOST_BARS, keep=KEPT_BARS)
     elif rows.whole:
@@ -107,16 +118,25 @@ def _reduced(figure: Figure, rows: Rows) -> pd.DataFrame:
     spec, x = figure.spec, figure.rows[figure.spec.x]
 
     def within(window: points.Window) -> pd.DataFrame:
-        if spec.stack != "none":
-            return points.stack_points(rows, spec, window)
-        parts = (points.line_points(rows, spec, y, window).assign(nv_measure=y) for y in spec.y)
-        return pd.concat(parts, ignore_index=True)
+        low, high = window.get(x.name) or rows.extent(x.name)[:2]
+        width = (high - low) / points.slice_count(rows, spec)
+        # A running total that has no row at the stack's highs and lows is still a part of them.
+        if spec.stack != "none" and not is_carried(rows, spec):
+            return with_gap_edges(rows, spec, points.stack_points(rows, spec, window), width)
+        parts = (
+            with_gap_edges(rows, spec.but(y=(y,)), points.line_points(rows, spec, y, window), width)
+            for y in spec.y
+        )
+        named = (part.assign(nv_measure=y) for part, y in zip(parts, spec.y, strict=True))
+        return pd.concat(named, ignore_index=True)
 
     frame = within({})
     if figure.window:
         low, high = figure.window[x.name]
         along = x.numbers(frame[x.name])
         frame = pd.concat([frame[(along < low) | (along > high)], within(figure.window)])
+    if spec.stack != "none" and is_carried(rows, spec):
+        frame = carried_across(rows, spec, frame)
     note = tr("{count} rows are drawn by their highs and lows.", count=f"{figure.rows.count:,}")
     note_reduced(figure, note)
     return frame.reset_index(drop=True)

@@ -7,7 +7,7 @@ import numpy as np
 from nl2viz_widget.charts import captions
 from nl2viz_widget.charts.colors import ramp
 from nl2viz_widget.charts.labels import distinct_labels
-from nl2viz_widget.charts.option import axes
+from nl2viz_widget.charts.option import axes, overlays
 from nl2viz_widget.charts.option.figure import Figure, Json, tip
 from nl2viz_widget.charts.option.scatter import color_scale
 from nl2viz_widget.charts.option.traces import groups_of
@@ -56,10 +56,11 @@ def draw_heatmap(figure: Figure) -> None:
     form = figure.value_format(y)
     table = [(x.name, [across[at] for at in places]), (row.name, [down[at] for at in lines])]
     figure.add_table([*table, (y.name, frame[y.name])])
-    figure.add_series(
+    series = figure.add_series(
         _cells(figure, [tip(0, x.label), tip(1, row.label), tip(2, y.label, form)]),
         lambda at: {**pick_of(x, keys[places[at]]), **pick_of(row, row_keys[lines[at]])},
     )
+    overlays.hint_partial(series, rows.is_partial(frame))
     figure.spans = {"x": axes.category_span(x, keys), "y": axes.category_span(row, row_keys)}
     scale = color_scale(y.label, form, ends, ramp(spec, diverging=signed))
     x_axis, y_axis = (
@@ -117,6 +118,7 @@ def _every_bin(variable: Variable, keys: list[float], places: Array) -> tuple[li
 
 
 def _cells(figure: Figure, tips: list[Json]) -> Json:
+    figure.hints["labels"] = figure.spec.labels
     series: Json = {"type": "heatmap", "encode": {"x": 0, "y": 1, "value": 2, "label": 2}}
     return series | {
         "label": {"show": bool(figure.spec.labels)},

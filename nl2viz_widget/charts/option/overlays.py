@@ -87,17 +87,30 @@ def highlighted(figure: Figure, labels: Sequence[str], values: Array) -> list[in
     return places
 
 
-def mark_points(series: Json, x: Array, y: Array, names: Sequence[str]) -> None:
+def mark_points(
+    series: Json, x: Array, y: Array, names: Sequence[str], look: Json | None = None
+) -> None:
     points = zip(plain(x), plain(y), names, strict=True)
-    if data := [{"coord": [a, b], "name": name} for a, b, name in points if None not in (a, b)]:
+    data = [
+        {"coord": [a, b], "name": name, **(look or {})}
+        for a, b, name in points
+        if None not in (a, b)
+    ]
+    if data:
         series["markPoint"] = {
             "silent": True,
             "symbol": "circle",
             "symbolSize": 11,
             "itemStyle": {"color": "#d55e00"},
             "label": {"formatter": "{b}", "position": "top"},
-            "data": data,
+            "data": [*series.get("markPoint", {}).get("data", ()), *data],
         }
+
+
+def hint_partial(series: Json, partial: Array) -> None:
+    """Tell the browser which rows cover only a part of their period, for it to draw them dashed."""
+    if partial.any():
+        series["hints"]["partial"] = {"at": np.flatnonzero(partial).tolist(), "word": tr("partial")}
 
 
 def add_trend(figure: Figure, trace: Trace, x: Array, y: Array, *, alone: bool) -> None:

@@ -10,7 +10,7 @@ from nl2viz_widget.charts.colors import colors_for
 from nl2viz_widget.charts.labels import label
 from nl2viz_widget.charts.option.figure import Figure, tip
 from nl2viz_widget.charts.option.overlays import highlighted
-from nl2viz_widget.charts.option.wholes import parts_of
+from nl2viz_widget.charts.option.wholes import parts_of, shows_amounts
 from nl2viz_widget.charts.selection import Pick, pick_of
 from nl2viz_widget.core.text import tr
 
@@ -55,6 +55,7 @@ def draw_sankey(figure: Figure) -> None:
         | {"pick": place[source, target], "name": f"{source[1]} → {target[1]}"}
         for (source, target), value in flows.items()
     ]
+    figure.hints["labels"] = shows_amounts(figure.spec)
     ordered = [picks[mark] for mark in place]
     figure.add_series(
         {"type": "sankey", "name": y.label, "data": data, "links": links, "draggable": False}

@@ -2,18 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
 from nl2viz_widget.charts import captions
 from nl2viz_widget.charts.colors import colors_for
+from nl2viz_widget.charts.fill import with_empty_periods
 from nl2viz_widget.charts.labels import label
 from nl2viz_widget.charts.option import axes, overlays
 from nl2viz_widget.charts.option.figure import Figure, Json, format_hint, tip
 from nl2viz_widget.charts.option.gather import gather, is_discrete, with_missing_periods
-from nl2viz_widget.charts.option.traces import Trace, traces_of
+from nl2viz_widget.charts.option.partial import is_partial, mark_partial_periods
+from nl2viz_widget.charts.option.traces import Line, Trace, traces_of
 from nl2viz_widget.charts.order import Array
 from nl2viz_widget.charts.reduce.categories import slots
 from nl2viz_widget.charts.reduce.statistics import summary
@@ -25,21 +27,9 @@ from nl2viz_widget.core.text import listing, tr
 MOST_DOTS = 40
 
 
-class _Line(NamedTuple):
-    """A trace with its values, and where they lie in a dataset."""
-
-    trace: Trace
-    # Tidy values of x, and the same as they are drawn.
-    keys: Array
-    x: Array
-    # As floats: the values, or their shares of a stack.
-    heights: Array
-    table: int
-    dimension: int
-
-
 def draw_series(figure: Figure) -> None:
-    spec, rows = figure.spec, figure.rows
+    spec = figure.spec
+    figure.rows = rows = with_empty_periods(figure.rows, spec)
     overlays.refuse_stacked_log(figure)
     discrete = is_discrete(rows, spec)
     frame = gather(figure, discrete)
@@ -51,18 +41,22 @@ def draw_series(figure: Figure) -> None:
     figure.caption = captions.of_series(figure, frame)
     drawn = [_add(figure, line, lines, discrete, len(titles)) for line in lines]
     _highlight(figure, lines, drawn, discrete)
+    mark_partial_periods(figure, lines, drawn)
     _add_axes(figure, lines, drawn, titles, discrete)
     for line in lines if spec.stack == "none" else ():
         if not _on_second_axis(figure, line):
             alone = len(lines) == len(titles)
-            overlays.add_trend(figure, line.trace, line.x, line.heights, alone=alone)
+            whole = np.where(is_partial(figure, line), np.nan, line.heights)
+            overlays.add_trend(figure, line.trace, line.x, whole, alone=alone)
+    if spec.kind == "bar":
+        figure.hints["labels"] = spec.labels
     figure.option["tooltip"] = {"trigger": "axis"}
     figure.note_unused()
 
 
 def _aligned(
     figure: Figure, frame: pd.DataFrame, traces: list[Trace], discrete: bool
-) -> list[_Line]:
+) -> list[Line]:
     """One table, with a row for each place along x and a column for each trace."""
     spec, x = figure.spec, figure.rows[figure.spec.x]
     places = slots(frame, spec)
@@ -86,12 +80,12 @@ def _aligned(
         table += [(f"{name} %", share) for name, share in zip(names, heights, strict=True)]
     at = figure.add_table(table)
     return [
-        _Line(trace, keys, along, heights[place], at, place + 1)
+        Line(trace, keys, along, heights[place], at, place + 1)
         for place, trace in enumerate(traces)
     ]
 
 
-def _apart(figure: Figure, frame: pd.DataFrame, traces: list[Trace]) -> list[_Line]:
+def _apart(figure: Figure, frame: pd.DataFrame, traces: list[Trace]) -> list[Line]:
     """Each trace has its own values of x. Measures of the same rows share a table."""
     x, lines = figure.spec.x or "", []
     tables: dict[bytes, list[Trace]] = {}
@@ -108,7 +102,7 @@ def _apart(figure: Figure, frame: pd.DataFrame, traces: list[Trace]) -> list[_Li
         keys = part[x].to_numpy()
         for place, trace in enumerate(sharing, 1):
             values = part[trace.measure.name].to_numpy()
-            lines.append(_Line(trace, keys, keys, values.astype(float), at, place))
+            lines.append(Line(trace, keys, keys, values.astype(float), at, place))
     return lines
 
 
@@ -122,11 +116,11 @@ def _shares(traces: list[Trace], heights: list[Array]) -> list[Array]:
         return [values / totals[t.panel] for t, values in zip(traces, heights, strict=True)]
 
 
-def _on_second_axis(figure: Figure, line: _Line) -> bool:
+def _on_second_axis(figure: Figure, line: Line) -> bool:
     return figure.spec.kind == "combo" and line.trace.measure.name != figure.spec.y[0]
 
 
-def _add(figure: Figure, line: _Line, lines: list[_Line], discrete: bool, panels: int) -> Json:
+def _add(figure: Figure, line: Line, lines: list[Line], discrete: bool, panels: int) -> Json:
     spec, trace, x = figure.spec, line.trace, figure.rows[figure.spec.x]
     second = _on_second_axis(figure, line)
     is_bar = spec.kind in ("bar", "combo") and not second
@@ -148,27 +142,31 @@ def _add(figure: Figure, line: _Line, lines: list[_Line], discrete: bool, panels
             "large": not discrete and spec.stack == "none",
         }
     else:
-        series |= _line_style(figure, line, len(lines) // panels)
+        series |= _line_style(figure, line, len(lines) // panels, series["hints"])
     return figure.add_series(series, lambda at: {**pick_of(x, line.keys[at]), **trace.pick})
 
 
-def _line_style(figure: Figure, line: _Line, together: int) -> Json:
+def _line_style(figure: Figure, line: Line, together: int, hints: Json) -> Json:
     spec, count = figure.spec, len(line.x)
     known = np.pad(np.isfinite(line.heights), 1)
     # A point between two gaps has no line to show it.
-    stranded = bool((known[1:-1] & ~known[:-2] & ~known[2:]).any())
+    stranded = np.flatnonzero(known[1:-1] & ~known[:-2] & ~known[2:]).tolist()
     filled = spec.kind == "area" or spec.stack != "none"
     few = count <= MOST_DOTS and together <= 5 and not filled
-    dots = stranded or bool(spec.labels) or (few if spec.markers is None else spec.markers)
+    dots = (few or bool(spec.labels)) if spec.markers is None else spec.markers
     width = 1 if count > 1500 else 1.5 if count > 200 or together > 6 or filled else 2.25
     style: Json = {
-        "showSymbol": dots,
+        # ECharts puts a value only on a symbol.
+        "showSymbol": bool(dots or stranded or spec.labels),
         "symbol": "circle",
         "symbolSize": 6 if count <= MOST_DOTS else 3,
         "lineStyle": {"width": width + line.trace.lit},
         "smooth": spec.smooth,
         "z": 3 + line.trace.lit,
     }
+    if style["showSymbol"]:
+        style["showAllSymbol"] = True
+        hints |= {} if dots else {"dotted": stranded}
     if spec.smooth:
         style["smoothMonotone"] = "x"
     if filled:
@@ -178,7 +176,7 @@ def _line_style(figure: Figure, line: _Line, together: int) -> Json:
     return style
 
 
-def _highlight(figure: Figure, lines: list[_Line], drawn: list[Json], discrete: bool) -> None:
+def _highlight(figure: Figure, lines: list[Line], drawn: list[Json], discrete: bool) -> None:
     spec, x = figure.spec, figure.rows[figure.spec.x]
     if discrete:
         figure.names += list(lines[0].x)
@@ -214,7 +212,7 @@ def _highlight(figure: Figure, lines: list[_Line], drawn: list[Json], discrete: 
 
 
 def _add_axes(
-    figure: Figure, lines: list[_Line], drawn: list[Json], titles: list[str], discrete: bool
+    figure: Figure, lines: list[Line], drawn: list[Json], titles: list[str], discrete: bool
 ) -> None:
     spec, x, several = figure.spec, figure.rows[figure.spec.x], len(titles) > 1
     categories = list(zip(lines[0].keys, lines[0].x, strict=True)) if discrete else None
@@ -255,7 +253,7 @@ def _add_axes(
     axes.add_panels(figure, titles, [along] * len(titles), across)
 
 
-def _value_axis(figure: Figure, lines: list[_Line], *, fixed: bool) -> tuple[Json, list[Json]]:
+def _value_axis(figure: Figure, lines: list[Line], *, fixed: bool) -> tuple[Json, list[Json]]:
     spec, measure = figure.spec, lines[0].trace.measure
     measures = list(dict.fromkeys(line.trace.measure for line in lines))
     name = listing(m.label for m in measures) if len(measures) < 3 else ""
@@ -276,7 +274,7 @@ def _value_axis(figure: Figure, lines: list[_Line], *, fixed: bool) -> tuple[Jso
     return axis, marks
 
 
-def _reach(lines: list[_Line], *, stacked: bool) -> Array:
+def _reach(lines: list[Line], *, stacked: bool) -> Array:
     """Where the marks end. A stack grows up with what is positive and down with the rest."""
     if not stacked:
         return np.concatenate([line.heights for line in lines])

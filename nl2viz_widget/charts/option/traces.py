@@ -35,6 +35,19 @@ class Trace:
     lit: bool = False
 
 
+class Line(NamedTuple):
+    """A trace with its values, and where they lie in a dataset."""
+
+    trace: Trace
+    # Tidy values of x, and the same as they are drawn.
+    keys: Array
+    x: Array
+    # As floats: the values, or their shares of a stack.
+    heights: Array
+    table: int
+    dimension: int
+
+
 def groups_of(
     figure: Figure, frame: pd.DataFrame, name: str | None, measure: str | None = None
 ) -> list[Group]:
@@ -85,6 +98,7 @@ def traces_of(
                 figure.panels[panel : panel + 1] = [pick]
                 name = listing(filter(None, parts))
                 grey |= {name} if isinstance(group.value, Rest) else set()
+                figure.members[name] = tuple(group.pick.get(series or "", ()))
                 traces.append(Trace(name, measure, panel, rows, {**facet.pick, **group.pick}))
     first = [group.name for group in groups if len(measures) == 1 or spec.small_multiples]
     drawn = dict.fromkeys(trace.name for trace in traces)

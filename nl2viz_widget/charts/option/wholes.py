@@ -5,17 +5,18 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from nl2viz_widget.charts import captions
+from nl2viz_widget.charts import captions, wording
 from nl2viz_widget.charts.colors import MUTED, colors_for
 from nl2viz_widget.charts.encoding import Unsuitable
 from nl2viz_widget.charts.labels import Rest, distinct_labels, label
+from nl2viz_widget.charts.option import overlays
 from nl2viz_widget.charts.option.figure import Figure, Json, plain_value, tip
-from nl2viz_widget.charts.option.overlays import highlighted
 from nl2viz_widget.charts.order import Array, drawn_order
 from nl2viz_widget.charts.reduce.categories import top_categories
 from nl2viz_widget.charts.reduce.sql import sql
 from nl2viz_widget.charts.reduce.statistics import statistic
 from nl2viz_widget.charts.selection import Pick, pick_of
+from nl2viz_widget.charts.spec import ChartSpec, NumberFormat
 from nl2viz_widget.core.text import listing, tr
 
 # How many marks can be told apart, and how many are kept when there are more.
@@ -31,6 +32,8 @@ def parts_of(figure: Figure) -> tuple[pd.DataFrame, list[str], float]:
         names = listing((label(value, rows[keys[0]]) for value in below[keys[0]]), most=4)
         reason = tr("Negative values have no share of a whole: {names}.", names=names or y)
         raise Unsuitable(reason, "bar")
+    if spec.kind != "funnel" and (shared := [k for k in keys if k in rows.overlap.dimensions]):
+        raise Unsuitable(wording.overlap(rows[shared[0]].label), "bar")
     most, keep = (spec.top, spec.top) if spec.top else LIMITS[spec.kind]
     if rows.whole:
         frame = figure.finite(rows.frame, [y])
@@ -64,6 +67,11 @@ def parts_of(figure: Figure) -> tuple[pd.DataFrame, list[str], float]:
     return pd.concat([kept.astype(dict.fromkeys(keys, object)), last]), keys, total
 
 
+def shows_amounts(spec: ChartSpec) -> bool:
+    """A pie or a sankey diagram adds them to its labels once the user asks about them."""
+    return spec.number_format != NumberFormat() if spec.labels is None else spec.labels
+
+
 def draw_slices(figure: Figure) -> None:
     """A pie or a funnel."""
     spec, rows = figure.spec, figure.rows
@@ -83,6 +91,7 @@ def draw_slices(figure: Figure) -> None:
         series["radius"] = ["38%", "64%"] if spec.ring else "64%"
         series["label"]["formatter"] = "{b}: {d}%"
         series["hints"] |= {"whole": total}
+        figure.hints["labels"] = shows_amounts(spec)
         if spec.ring and (y.additive or not y.label) and not y.percent and not rows.limited:
             series["hints"]["centre"] = [figure.text(total, y), tr("Total")]
         figure.caption = captions.of_shares(figure, y, names, values, total, _is_rest(paths))
@@ -90,6 +99,7 @@ def draw_slices(figure: Figure) -> None:
         series |= {"sort": "none", "gap": 3, "min": 0, "max": plain_value(float(values.max()))}
         series["hints"] |= {"whole": float(values[0])}
         figure.caption = captions.of_funnel(figure, y, names, values)
+    overlays.hint_partial(series, rows.is_partial(frame))
     figure.add_series(series, lambda at: _pick(figure, keys, paths[at]))
     figure.note_unused()
 
@@ -146,7 +156,7 @@ def _colors(
 ) -> list[str]:
     figure.names += names
     rest = _is_rest(paths)
-    lit = highlighted(figure, names, np.where(rest, np.nan, values))
+    lit = overlays.highlighted(figure, names, np.where(rest, np.nan, values))
     colors = colors_for(
         figure.spec.but(highlight=tuple(names[at] for at in lit)), names, alike=alike
     )

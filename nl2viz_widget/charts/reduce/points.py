@@ -22,15 +22,17 @@ MOST_CELLS = 80_000
 WEIGHT = "nv_weight"
 
 
+def slice_count(rows: Rows, spec: ChartSpec) -> int:
+    lines = len(spec.y) * _group_count(rows, [name for name in (spec.series, spec.facet) if name])
+    return int(np.clip(SLICES_IN_ALL / lines, LEAST_SLICES, MOST_SLICES))
+
+
 def line_points(rows: Rows, spec: ChartSpec, measure: str, window: Window) -> pd.DataFrame:
     """The first, last, lowest and highest point of each line in each thin slice of x."""
     x, keys = spec.x or "", [name for name in (spec.series, spec.facet) if name]
     if window and (few := _all_in(rows, [x, measure, *keys], window)) is not None:
         return few
-    lines = len(spec.y) * _group_count(rows, keys)
-    place = _slice(
-        rows, spec, window, int(np.clip(SLICES_IN_ALL / lines, LEAST_SLICES, MOST_SLICES))
-    )
+    place = _slice(rows, spec, window, slice_count(rows, spec))
     value: exp.Expr = column(measure)
     if rows[measure].kind == "float" and rows.extent(measure).known < rows.count:
         value = sql("CASE WHEN :ok THEN :v END", ok=rows.is_finite(measure), v=value)
@@ -49,8 +51,7 @@ def line_points(rows: Rows, spec: ChartSpec, measure: str, window: Window) -> pd
 def stack_points(rows: Rows, spec: ChartSpec, window: Window) -> pd.DataFrame:
     """Every layer of a stack, wherever its total is lowest or highest in a slice of x."""
     x, keys = spec.x or "", [name for name in (spec.x, spec.series, spec.facet) if name]
-    layers = len(spec.y) * _group_count(rows, keys[1:])
-    place = _slice(rows, spec, window, max(SLICES_IN_ALL // layers, LEAST_SLICES))
+    place = _slice(rows, spec, window, slice_count(rows, spec))
     height = sql("coalesce(sum(:v), 0)", v=rows.finite(spec.y[0]))
     for name in spec.y[1:]:
         height = sql(":rest + coalesce(sum(:v), 0)", rest=height, v=rows.finite(name))
