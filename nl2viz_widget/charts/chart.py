@@ -70,6 +70,11 @@ class Chart(Subject[ChartState, ChartView]):
     def fingerprint(self, state: ChartState) -> str:
         return self.source.fingerprint(_query(state).sql)
 
+    def named_by_data(self) -> list[str]:
+        tables = self.source.tables.values()
+        columns = [column.name for t in tables for column in t.columns if column.named_by_data]
+        return columns + [table.name for table in tables if table.named_by_data]
+
     def refresh(self) -> None:
         self.source.refresh()
 

@@ -8,7 +8,13 @@ from typing import Any, Generic
 
 from nl2viz_widget.conversation import replies
 from nl2viz_widget.conversation.history import History
-from nl2viz_widget.conversation.interpreters import Author, Request, check_message, interpret
+from nl2viz_widget.conversation.interpreters import (
+    Author,
+    Request,
+    check_message,
+    interpret,
+    screened,
+)
 from nl2viz_widget.conversation.record import Earlier, Record
 from nl2viz_widget.conversation.replay import replay, take_calls
 from nl2viz_widget.core import work
@@ -83,6 +89,7 @@ class Conversation(Generic[S, V]):
         try:
             async with self.lock:
                 check_message(request.message)
+                request = await screened(request, self.subject, self.turn)
                 with self._turn(request, emit) as turn:
                     text = await self._run(request, turn)
         except asyncio.CancelledError:

@@ -14,6 +14,7 @@ from nl2viz_widget.core.work import blocking
 from nl2viz_widget.language import charts, style
 from nl2viz_widget.language.moves import read_move
 from nl2viz_widget.query.query import Query
+from nl2viz_widget.sources.names import quoting
 from nl2viz_widget.text.tokens import tokenize, words
 
 LONGEST_MESSAGE = 10_000
@@ -37,6 +38,18 @@ class Request:
     def typed(self) -> bool:
         """The words are the user's own, so a model may see them."""
         return not isinstance(self.message, Choice) or self.message.shareable
+
+
+async def screened(request: Request, subject: Subject[Any, Any], last: Turn[Any] | None) -> Request:
+    """A choice of ours is not for a model if it has a name that is a value, and was not typed."""
+    choice = request.message
+    if not (isinstance(choice, Choice) and choice.shareable):
+        return request
+    private = await blocking(subject.named_by_data)
+    typed = [last.message] if last and Request(last.message).typed else []
+    if not quoting([choice], (name for name in private if not quoting(typed, [name]))):
+        return request
+    return replace(request, message=Choice(choice, choice.label, choice.calls))
 
 
 async def interpret(

@@ -62,6 +62,10 @@ class Subject(ABC, Generic[S, V]):
     def apply(self, state: S, calls: Iterable[ToolCall]) -> Change[S]:
         return self.tools.apply(state, self, calls)
 
+    def named_by_data(self) -> Iterable[str]:
+        """The names of columns, tables or attributes that were made from stored values."""
+        return ()
+
     def refresh(self) -> None:
         """Called before each turn, since the data may have changed."""
 

@@ -44,6 +44,8 @@ class Graph:
     # Given or stored, with y upwards. A node that has none holds NaN.
     positions: Array | None = None
     notes: tuple[str, ...] = field(default=())
+    # The attributes whose names are stored values, and so are as private as the data.
+    named_by_data: frozenset[str] = frozenset()
 
     def __len__(self) -> int:
         return len(self.ids)

@@ -39,6 +39,9 @@ class Network(Subject[NetworkState, NetworkView]):
     def fingerprint(self, state: NetworkState | None = None) -> str:
         return self.graph.digest
 
+    def named_by_data(self) -> frozenset[str]:
+        return self.graph.named_by_data
+
     def computed(self) -> dict[str, Array]:
         return dict(self._kept)
 

@@ -21,7 +21,7 @@ def describe_chart(policy: Policy, chart: Chart, state: ChartState) -> dict[str,
     facts: dict[str, Filling] = {"current_sql": False, "current_columns": [], "current_kind": False}
     if not state.query:
         return facts
-    facts["current_sql"] = policy.sql(state.query, chart.source.dialect)
+    facts["current_sql"] = policy.sql(state.query, chart.source)
     # The query may no longer run on this data; the message may be the one that mends it.
     with suppress(NL2VizError):
         facts["current_columns"] = policy.columns(chart.result(state))
@@ -39,7 +39,10 @@ def describe_network(
         kept = [c for at, c in enumerate(columns) if at < MOST_ATTRIBUTES or c.is_metric]
         facts[f"{part}_attributes"] = [
             policy.attribute(
-                c.name, c.kind, () if c.is_metric else measures.values(c)[:SAMPLED_ROWS]
+                c.name,
+                c.kind,
+                () if c.is_metric else measures.values(c)[:SAMPLED_ROWS],
+                not c.is_metric and c.name in measures.graph.named_by_data,
             )
             for c in kept
         ]

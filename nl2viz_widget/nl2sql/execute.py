@@ -1,6 +1,6 @@
 """Step 5: guard the model's SQL, bind it to the data, and run it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice, product
 
 import sqlglot
@@ -10,6 +10,7 @@ from nl2viz_widget.core.choices import Choice, ToolCall, call
 from nl2viz_widget.core.errors import NeedsClarification, QueryError
 from nl2viz_widget.core.text import listing, tr
 from nl2viz_widget.core.values import Scalar
+from nl2viz_widget.llm.sharing.schema import own_name
 from nl2viz_widget.llm.sharing.secrets import Secrets
 from nl2viz_widget.llm.sharing.sql import unmasked, written
 from nl2viz_widget.nl2sql.literals import Doubt, Findings, check_literals, substitute
@@ -38,7 +39,8 @@ class Bound:
 
 def bind(proposal: Proposal, source: Source, current: Query | None, secrets: Secrets) -> Bound:
     # The guard sees the text as it came, before anything rewrites it; `run` guards it again.
-    checked = guard(proposal.sql, source.dialect, source.tables)
+    shown = (replace(table, name=own_name(table, secrets)) for table in source.tables.values())
+    checked = guard(proposal.sql, source.dialect, {table.name: table for table in shown})
     if not any(map(table_read, checked.find_all(exp.Table))):
         raise QueryError(tr("The query reads none of the tables, so its numbers are made up."))
     with as_query_errors():

@@ -44,7 +44,7 @@ def recall_knowledge(glossary: Glossary, asked: str, source: Source) -> Knowledg
     )
 
 
-def remember(history: Sequence[Exchange], query: Query, dialect: str) -> str:
+def remember(history: Sequence[Exchange], query: Query, source: Source) -> str:
     """Keep the query as an example, and say so.
 
     The file is committed and read to models, so values that the user did not type stay out of it
@@ -55,6 +55,6 @@ def remember(history: Sequence[Exchange], query: Query, dialect: str) -> str:
         raise NL2VizError(tr("No typed question led here. Use nv.teach(question, sql=...)."))
     secrets = Secrets(Phrases(messages), shares_values=False)
     # Renamed, so that a model cannot take them for the stand-ins of a later turn.
-    sql = masked_sql(query, dialect, secrets).replace("hidden_", "some_")
+    sql = masked_sql(query, source, secrets).replace("hidden_", "some_")
     teach(" > ".join(messages), sql=sql)
     return tr("Remembered this answer in {path}.", path=settings.glossary)

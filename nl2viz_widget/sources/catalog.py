@@ -37,6 +37,8 @@ class Column:
     # How the stored text is read, where the column holds numbers or dates as text.
     spelling: Spelling | None = field(default=None, repr=False)
     notes: tuple[Note, ...] = field(default=(), compare=False, repr=False)
+    # Why no query may read it: some of its values are not in the file.
+    fault: Note | None = field(default=None, compare=False, repr=False)
 
     @property
     def is_numeric(self) -> bool:
@@ -56,6 +58,8 @@ class Table:
     schema: str | None = None
     comment: str = ""
     is_view: bool = False
+    # Its name is a stored value, such as a key of a JSON object.
+    named_by_data: bool = False
     notes: tuple[Note, ...] = field(default=(), compare=False, repr=False)
 
     @cached_property

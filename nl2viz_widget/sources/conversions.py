@@ -33,6 +33,13 @@ class Conversion:
                 text=self.example,
                 value=self.spelling.read(self.example),
             )
+        if any("%y" in form for form in self.spelling.formats):
+            yield tr(
+                "In {column}, years of two digits are read as {first} to {last}.",
+                column=column,
+                first=self.spelling.last_year - 99,
+                last=self.spelling.last_year,
+            )
         if self.unread:
             yield tr(
                 "In {column}, values such as {text!r} count as missing: {count:,} in all.",

@@ -17,6 +17,7 @@ from nl2viz_widget.sources.dialects.translate import translate
 from nl2viz_widget.sources.engines import locked
 from nl2viz_widget.sources.engines.engine import Fetch
 from nl2viz_widget.sources.errors import as_query_errors
+from nl2viz_widget.sources.names import made_from_values, marked
 from nl2viz_widget.sources.source import Result
 from nl2viz_widget.sources.steps import as_written, rename
 
@@ -79,7 +80,8 @@ class SqlResult(Result):
         rows = self.head(self.count() + 1)
         with as_query_errors():
             series = map(_series, rows.columns, self.columns)
-            return pd.DataFrame(dict(zip(rows.column_names, series, strict=True)), copy=False)
+            frame = pd.DataFrame(dict(zip(rows.column_names, series, strict=True)), copy=False)
+        return marked(frame, (column.name for column in self.columns if column.named_by_data))
 
     def release(self) -> None:
         """Let go of the data behind the rows that have not been fetched."""
@@ -161,8 +163,9 @@ def _columns(rows: pa.Table, statement: Statement) -> list[Column]:
     zones = {column.zone for column in statement.reads if column.is_temporal}
     selects = statement.query.selects
     is_listed = len(selects) == rows.num_columns and not statement.query.is_star
-    columns = []
-    for place, name in enumerate(distinct_names(map(as_written, rows.column_names))):
+    names = distinct_names(map(as_written, rows.column_names))
+    columns, private = [], made_from_values(names, statement.query, statement.reads)
+    for place, name in enumerate(names):
         values = rows.column(place)
         column = column_of(name, values.type)
         if pa.types.is_decimal(values.type):
@@ -180,8 +183,7 @@ def _columns(rows: pa.Table, statement: Statement) -> list[Column]:
             column = column_of(name, pa.bool_())
         elif column.is_temporal and len(zones) == 1:
             column = replace(column, zone=column.zone or next(iter(zones)))
-        pivoted = statement.query.find(exp.Pivot) and name.lower() not in reads
-        if pivoted or (name.lower() in reads and reads[name.lower()].named_by_data):
+        if name in private:
             column = replace(column, named_by_data=True)
         columns.append(column)
     return columns

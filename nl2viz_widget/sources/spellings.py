@@ -6,6 +6,9 @@ from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Literal
 
+from nl2viz_widget.core.work import now
+from nl2viz_widget.sources.codes import are_codes, are_labels
+
 MISSING = frozenset(
     {"", "-", "--", "–", "—", ".", "..", "?", "\\n", "na", "n/a", "n.a.", "<na>", "nan", "nat"}
     | {"null", "(null)", "none", "nil", "missing", "unknown", "#n/a", "#value!", "#div/0!"}
@@ -32,12 +35,11 @@ _NARROWED = str.maketrans(WIDE, NARROW)
 _DIGIT = re.compile(r"\d")
 _MAYBE_NUMBER = re.compile(rf"([-+\d.,eE]|{NEGATIVE}|{DECORATION})+")
 _UNIT = re.compile(f"{_CURRENCY}|%")
-# Leading zeros, and more digits than an integer holds, mark a code and not a quantity.
-_CODE = re.compile(r"^(0\d.*|\d{19,}|\+\d{9,})$", re.MULTILINE)
-_CODE_NAME = re.compile(
-    r"(?i:(^|[^a-z])(id|code|zip|zipcode|postcode|postal|phone|telephone|fax|isbn|ssn|sku)$"
-    r"|(^|[^a-z])(version|ver|release|revision|firmware|model)$"
-    r"|phone|邮编|电话|版本|型号|郵便番号|電話|バージョン|型番)|[a-z](Id|ID|Code|Version)$"
+_PAST_NAME = re.compile(
+    r"(?i)born|birth|(^|[^a-z])(dob|bday)|died|death|hire|joined|founded|built|geb|生|设立|設立"
+)
+_FUTURE_NAME = re.compile(
+    r"(?i)expir|matur|retire|deadline|(^|[^a-z])(due|until|ends?)($|[^a-z])|到期|期限"
 )
 _NUMERIC_DAYS = [f"%d{mark}%m{mark}{year}" for year in ("%Y", "%y") for mark in "/-."]
 _OTHER_DAYS = [
@@ -82,6 +84,8 @@ class Spelling:
     wide: bool = False
     # Some of the times come with an offset.
     offsets: bool = False
+    # A year of two digits is the one that ends so in the century up to this.
+    last_year: int = 2068
 
     @property
     def is_number(self) -> bool:
@@ -114,12 +118,22 @@ class Spelling:
 
     def _moment(self, text: str) -> dt.datetime | None:
         if not (iso := _ISO.fullmatch(text)):
-            return next(filter(None, (_parsed(text, form) for form in self.formats)), None)
+            return next(filter(None, (self._parse(text, form) for form in self.formats)), None)
         if not (self.utc and iso["offset"]):
             return dt.datetime.fromisoformat(iso["time"] or text)
         offset = iso["offset"].strip().replace("UTC", "Z")
         moment = dt.datetime.fromisoformat(iso["time"] + offset)
         return moment.astimezone(dt.UTC).replace(tzinfo=None)
+
+    def _parse(self, text: str, form: str) -> dt.datetime | None:
+        moment = _parsed(text, form)
+        if moment and "%y" in form:
+            return moment.replace(year=self.last_year - (self.last_year - moment.year) % 100)
+        return moment
+
+
+def is_like_date(text: str) -> bool:
+    return bool(_ISO.fullmatch(text) or (_MAYBE_DATE.fullmatch(text) and _format_of(text)))
 
 
 def is_plainly_text(first: Iterable[str]) -> bool:
@@ -145,7 +159,7 @@ def spelling_of(
 
     `comma` says which decimal mark to assume where both would fit, as in 1,234; `None` if unknown.
     """
-    texts, strays = [], 0
+    texts, words, strays = [], [], 0
     allowed = STRAY_SHARE * sum(counts.values())
     for value, count in counts.items():
         if (text := _tidy(value)).lower() in MISSING:
@@ -154,7 +168,11 @@ def spelling_of(
             texts.append(text)
         elif (strays := strays + count) > allowed:
             return None
-    found = _number_spelling(name, texts, comma) or _date_spelling(texts) if texts else None
+        else:
+            words.append(text)
+    if not texts or are_labels(words, texts):
+        return None
+    found = _number_spelling(name, texts, comma) or _date_spelling(texts, _last_year(name))
     return found and replace(found, wide=not set(WIDE).isdisjoint("".join(counts)))
 
 
@@ -168,14 +186,20 @@ def _number_spelling(name: str, texts: Collection[str], comma: bool | None) -> S
     if (mark := next(fitting, None)) is None:
         return None
     joined = "\n".join(texts)
-    if _CODE_NAME.search(name) or _CODE.search(joined) or len(set(_UNIT.findall(joined))) > 1:
+    if are_codes(name, texts) or len(set(_UNIT.findall(joined))) > 1:
         return None
     fractional = re.search(r",|\d[eE][-+\d]" if mark else r"\.|\d[eE][-+\d]", joined)
     doubtful = comma is None and bool(re.search("[.,]", joined)) and any(fitting)
     return Spelling("float" if fractional else "integer", comma=mark, doubtful=doubtful)
 
 
-def _date_spelling(texts: Collection[str]) -> Spelling | None:
+def _last_year(name: str) -> int:
+    """Nobody is born in the future, and few other dates lie far ahead."""
+    ahead = 0 if _PAST_NAME.search(name) else 60 if _FUTURE_NAME.search(name) else 20
+    return now().year + ahead
+
+
+def _date_spelling(texts: Collection[str], last_year: int) -> Spelling | None:
     examples, offsets, timed = {}, set(), False
     for text in texts:
         if iso := _ISO.fullmatch(text):
@@ -197,6 +221,8 @@ def _date_spelling(texts: Collection[str]) -> Spelling | None:
     # DuckDB's %Y also takes two digits, so the short years are tried first.
     formats.sort(key=lambda form: "%y" not in form)
     guess = Spelling("datetime" if timed else "date", formats=tuple(formats), offsets=any(offsets))
+    if any("%y" in form for form in formats):
+        guess = replace(guess, last_year=last_year)
     tried = list(texts)[:: len(texts) // DATES_TRIED + 1]
     return next((rival for rival in guess.rivals() if all(map(rival.read, tried))), None)
 

@@ -190,6 +190,8 @@ class SqlSource(Source):
     def _value(self, table: Table, column: Column, fetch: Fetch, notes: list[str]) -> exp.Expr:
         """What to select so that the column is what the catalog says it is."""
         engine, stored = self._engine, exp.column(column.name, quoted=True)
+        if column.fault:
+            raise SourceError(column.fault())
         value = engine.stored(table, column)
         if column.order and self.dialect == "duckdb":
             value = binding.enum_of(stored, column)

@@ -92,7 +92,7 @@ class ChartWidget(ChatWidget[ChartState, ChartView]):
         self._refuse_during_preview()
         assert self.conversation.history and self.view.state.query
         return remember(
-            self.conversation.history.exchanges, self.view.state.query, self._chart.source.dialect
+            self.conversation.history.exchanges, self.view.state.query, self._chart.source
         )
 
     def _on_words(self) -> list[str]:

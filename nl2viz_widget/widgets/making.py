@@ -166,11 +166,7 @@ def _builds_on(chart: ChartWidget, ask: Ask) -> bool:
 def _as_tables(data: Any) -> Any:
     """An earlier chart stands for its rows, and a lone named database for itself."""
     if isinstance(data, ChartWidget):
-        # Named columns mark a pivot, whose column names are values that no model may see.
-        kept = [c.name for c in data.view.result.columns if not c.named_by_data]
-        if len(kept) == len(data.view.result.columns):
-            return data.data
-        return (data.data.set_index(kept) if kept else data.data).rename_axis(columns="value")
+        return data.data
     if not isinstance(data, dict):
         return data
     if len(data) == 1 and is_database(only := next(iter(data.values()))):

@@ -220,7 +220,7 @@ def test_a_remembered_answer(server, marked, share):
     nv.configure(share=share)
     server.says(plan(f"SELECT city, sales FROM df WHERE state IN ('{ONE}', 'Ohio')"), verdict())
     talk = nv.chart("sales by city in ohio and the east", marked).conversation
-    remember(talk.history.exchanges, talk.state.query, "duckdb")
+    remember(talk.history.exchanges, talk.state.query, talk.subject.source)
     assert MARKER not in Path("nl2viz-glossary.json").read_text()
 
     nv.configure(share="schema")

@@ -1,8 +1,11 @@
 """Files as people save them give the clean file's rows, or a message that names the cause."""
 
+import bz2
 import datetime as dt
 import gzip
+import lzma
 import threading
+import tracemalloc
 from functools import partial
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
@@ -15,6 +18,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from nl2viz_widget.core.errors import NL2VizError, SourceError
+from nl2viz_widget.sources.files import text as text_module
 from nl2viz_widget.sources.opening import open_source
 from tests.sources.shop import assert_same
 
@@ -125,7 +129,7 @@ def test_an_encoding_is_asked_for_and_can_be_named(encoding):
         (
             "a.csv",
             CSV + '2024-03-01,Lima,1,"2\n' + BODY.replace('"Köln, DE"', "x"),
-            "inside string",
+            "Line 4 of a.csv opens a quote",
         ),
         ("a.csv", "n;x\na;1.234\nb;5.678\n", "thousands or decimals"),
         ("a.json", '[{"a": 1},\n{"a": }]', "line 2"),
@@ -264,3 +268,41 @@ def test_any_text_gives_rows_or_our_error(tmp_path_factory, text, name):
         assert read(saved(text, path)).columns
     except NL2VizError as error:
         assert "index" not in str(error)
+
+
+def test_a_file_that_is_too_large_is_refused_unread():
+    saved(CSV, "data/a.csv")
+    with Path("data/big.csv").open("wb") as file:
+        file.truncate(2_300_000_000)  # all zeros, which would be refused as no text
+    for location in ("data/big.csv", "data"):
+        with pytest.raises(SourceError, match=r"big\.csv is over 2 GB"):
+            read(location)
+
+
+@pytest.mark.parametrize(("suffix", "library"), [("gz", gzip), ("bz2", bz2), ("xz", lzma)])
+def test_a_compressed_file_is_measured_before_it_is_kept(suffix, library, monkeypatch):
+    monkeypatch.setattr(text_module, "UNMEASURED_BYTES", 10)
+    monkeypatch.setattr(text_module, "MOST_BYTES", 30_000_000)
+    path = Path(f"a.csv.{suffix}")
+    path.write_bytes(library.compress(CSV.encode()))
+    assert_same(read(path).frame(), CLEAN)
+    path.write_bytes(library.compress(b"1,2\n" * 250_000) * 31)
+    tracemalloc.start()
+    with pytest.raises(SourceError, match="over 2 GB"):
+        read(path)
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert peak < 20_000_000
+
+
+def test_a_download_that_is_too_large_is_refused_unread():
+    class Announcing(SimpleHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(200)
+            self.send_header("Content-Length", "2300000000")
+            self.end_headers()
+
+    with ThreadingHTTPServer(("127.0.0.1", 0), Announcing) as server:
+        threading.Thread(target=server.handle_request, daemon=True).start()
+        with pytest.raises(SourceError, match="over 2 GB"):
+            read(f"http://127.0.0.1:{server.server_port}/a.csv")

@@ -80,8 +80,7 @@ class Policy:
         """It blocks when samples are shared."""
         sampled = table.columns if self.shares_values else ()
         samples = {c.name: source.profile(table.name, c.name) for c in sampled if c.kind != "other"}
-        self.names.update(table.name.split("."))
-        self.names.update(schema.column_name(column, self.secrets) for column in table.columns)
+        self.names.update(schema.shown_names(table, self.secrets))
         return Shared(schema.table_line(table, source.dialect, self.secrets, samples))
 
     def key(self, key: ForeignKey, source: Source) -> Shared:
@@ -91,10 +90,12 @@ class Policy:
     def summary(self, table: Table) -> Shared:
         """A table in plain words, to be embedded."""
         columns = ", ".join(c.name for c in table.columns if not schema.is_named_by_data(c))
-        return Shared(f"{table.name}: {columns}".replace("_", " ")[:LONGEST_LINE])
+        name = "" if table.named_by_data else table.name
+        return Shared(f"{name}: {columns}".replace("_", " ")[:LONGEST_LINE])
 
-    def attribute(self, name: str, kind: str, values: Iterable[object]) -> Shared:
+    def attribute(self, name: str, kind: str, values: Iterable[object], from_data: bool) -> Shared:
         """Of a network's nodes or edges."""
+        name = self.secrets.name(name, from_data)
         self.names.add(name)
         distinct = dict.fromkeys(map(str, values if self.shares_values else ()))
         samples = list(islice(distinct, schema.SAMPLE_VALUES))
@@ -109,8 +110,9 @@ class Policy:
         lines = []
         for place in found:
             if self.secrets.may_leave(place.value):
-                column = source.tables[place.table].column[place.column]
-                name = f"{place.table}.{schema.column_name(column, self.secrets)}"
+                table = source.tables[place.table]
+                column = schema.column_name(table.column[place.column], self.secrets)
+                name = f"{schema.own_name(table, self.secrets)}.{column}"
                 lines.append(Shared(f"{name} = {exp.convert(place.value).sql(source.dialect)}"))
         return list(dict.fromkeys(lines))
 
@@ -123,8 +125,8 @@ class Policy:
 
     # The chart or network as it is
 
-    def sql(self, query: Query, dialect: str) -> Shared:
-        text = masked_sql(query, dialect, self.secrets, self.names)
+    def sql(self, query: Query, source: Source) -> Shared:
+        text = masked_sql(query, source, self.secrets, self.names)
         known = {name: v for name, v in query.params.items() if self.secrets.may_leave(v)}
         values = [f"-- :{name} is {schema.sample([value])[1:-1]}" for name, value in known.items()]
         return Shared("\n".join([text, *values]))

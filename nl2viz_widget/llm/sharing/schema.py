@@ -27,6 +27,12 @@ def column_name(column: Column, secrets: Secrets) -> str:
     return secrets.name(column.name, is_named_by_data(column))
 
 
+def shown_names(table: Table, secrets: Secrets) -> list[str]:
+    """The names of the table and its columns, with stand-ins for those that are values."""
+    columns = (column_name(column, secrets) for column in table.columns)
+    return [*own_name(table, secrets).split("."), *columns]
+
+
 def is_named_by_data(column: Column) -> bool:
     """In an earlier chart's result, an expression with no alias is its own name, literals too."""
     return column.named_by_data or bool(re.search(r"\(.*('.*'|[=<>] *-?\d).*\)", column.name, re.S))
@@ -39,7 +45,12 @@ def table_line(table: Table, dialect: str, secrets: Secrets, samples: dict[str, 
     parts = [f"{quoted(column.name)} {_type(column)}" for column in table.columns]
     if table.primary_key:
         parts.append(f"PRIMARY KEY ({', '.join(map(quoted, table.primary_key))})")
-    lines = [f"{table_name(table, dialect)}({', '.join(parts)})"]
+    lines = [f"{table_name(table, dialect, secrets)}({', '.join(parts)})"]
+    for column in table.columns:
+        # Without this, "by city" could not be matched with a hidden `address_city`.
+        if column_name(column, secrets) != column.name:
+            typed = [w for w in re.findall(r"[^\W_]{2,}", column.name) if w in secrets.typed]
+            lines += [f"  -- {quoted(column.name)}: its name has {sample(typed)}"] * bool(typed)
     if secrets.shares_values:
         lines += [f"  -- {table.comment[:LONGEST_COMMENT]}"] if table.comment else []
         about = {column.name: _about(column, samples.get(column.name)) for column in table.columns}
@@ -50,13 +61,19 @@ def table_line(table: Table, dialect: str, secrets: Secrets, samples: dict[str, 
 def key_line(key: ForeignKey, table: Table, target: Table, dialect: str, secrets: Secrets) -> str:
     def side(of: Table, column: str) -> str:
         name = _identifier(column_name(of.column[column], secrets), dialect)
-        return f"{table_name(of, dialect)}.{name}"
+        return f"{table_name(of, dialect, secrets)}.{name}"
 
     pairs = zip(key.columns, key.target_columns, strict=True)
     return " AND ".join(f"{side(table, own)} = {side(target, other)}" for own, other in pairs)
 
 
-def table_name(table: Table, dialect: str) -> str:
+def own_name(table: Table, secrets: Secrets) -> str:
+    return secrets.name(table.name, table.named_by_data)
+
+
+def table_name(table: Table, dialect: str, secrets: Secrets) -> str:
+    if (shown := own_name(table, secrets)) != table.name:
+        return shown
     prefix = f"{table.schema}."
     in_schema = table.schema and table.name.startswith(prefix)
     parts = [prefix[:-1], table.name.removeprefix(prefix)] if in_schema else [table.name]

@@ -8,9 +8,12 @@ from typing import cast
 import sqlglot
 from sqlglot import exp
 
-from nl2viz_widget.llm.sharing.secrets import Secrets
+from nl2viz_widget.llm.sharing.schema import shown_names
+from nl2viz_widget.llm.sharing.secrets import STAND_IN, Secrets
 from nl2viz_widget.query.query import Query
 from nl2viz_widget.sources.dialects.translate import readable
+from nl2viz_widget.sources.names import is_usual
+from nl2viz_widget.sources.source import Source
 
 _UNITS = "year|quarter|month|week|weekday|day|hour|minute|second|epoch|dow|isodow|start|of"
 _FORMAT = re.compile(rf"(%-?\w|({_UNITS})s?|yyyy|mm|dd|hh24|[\d\s:/,.+%QTW-])*", re.IGNORECASE)
@@ -20,21 +23,23 @@ _WRAPPERS = (exp.Cast, exp.Neg, exp.Paren, exp.Lower, exp.Upper, exp.TsOrDsToDat
 _COMPARISONS = (exp.Predicate, exp.Array, exp.Tuple, exp.PivotAlias, exp.Nullif)
 
 
-def masked_sql(query: Query, dialect: str, secrets: Secrets, names: Collection[str] = ()) -> str:
+def masked_sql(query: Query, source: Source, secrets: Secrets, names: Collection[str] = ()) -> str:
     """Nothing records where a literal came from, so each that the user did not type is hidden.
 
-    `names` are the source's own, which an alias may repeat.
+    `names` have been shared already, so an alias may repeat them.
     """
-    tree = sqlglot.parse_one(query.sql, dialect)
+    tree = sqlglot.parse_one(query.sql, source.dialect)
     if not secrets.shares_values:
+        read = (source.tables[name] for name in source.tables_of(query.sql))
+        own = {name for table in read for name in shown_names(table, secrets)}
         for value in query.params.values():
             if not secrets.may_leave(value):
                 secrets.hide(value)
         for literal in list(tree.find_all(*_LITERALS)):
             if not _is_syntax(literal) and not secrets.may_leave(literal.name):
                 literal.replace(exp.Placeholder(this=secrets.hide(Original(literal))))
-        _mask_names(tree, secrets, names)
-    return written(tree, dialect)
+        _mask_names(tree, secrets, {*names, *own, "df"}, any(map(STAND_IN.fullmatch, own)))
+    return written(tree, source.dialect)
 
 
 def written(tree: exp.Expr, dialect: str) -> str:
@@ -50,8 +55,8 @@ def unmasked(tree: exp.Expr, secrets: Secrets) -> exp.Expr:
         if isinstance(node, exp.Placeholder) and node.name in secrets.behind:
             value = secrets.behind[node.name]
             return value.literal.copy() if isinstance(value, Original) else exp.convert(value)
-        if isinstance(node, exp.Identifier) and node.name in secrets.behind:
-            return exp.to_identifier(str(secrets.behind[node.name]), quoted=True)
+        if isinstance(node, exp.Identifier) and STAND_IN.search(node.name):
+            return exp.to_identifier(str(secrets.reveal(node.name)), quoted=True)
         if isinstance(node, exp.Literal) and node.is_string:
             name = node.name.removeprefix(":")
             node.set("this", secrets.reveal(name if name in secrets.behind else node.name))
@@ -95,12 +100,18 @@ def _is_syntax(literal: exp.Expr) -> bool:
     return not is_value and has_unit and bool(_FORMAT.fullmatch(literal.name))
 
 
-def _mask_names(tree: exp.Expr, secrets: Secrets, names: Collection[str]) -> None:
-    """An alias may quote a value ("Sales in Ohio"), and the columns of a pivot are values."""
-    aliases = {alias.alias for alias in tree.find_all(exp.Alias, exp.PivotAlias)}
+def _mask_names(tree: exp.Expr, secrets: Secrets, names: Collection[str], any_hidden: bool) -> None:
+    """An alias may quote a value ("Sales in Ohio"), and the columns of a pivot are values.
+
+    Where a table has hidden names, any other name in the query may have been made from one.
+    """
+    used = {identifier.name for identifier in tree.find_all(exp.Identifier)}
     pivots = tree.find(exp.Pivot) is not None
-    columns = {column.name for column in tree.find_all(exp.Column)} if pivots else set()
-    from_data = {name for name in aliases if pivots or secrets.quoted_in(name)} | columns
+    from_data = {
+        name
+        for name in used
+        if pivots or secrets.quoted_in(name) or (any_hidden and not is_usual(name))
+    }
     for identifier in tree.find_all(exp.Identifier):
         old = identifier.name
         if (new := secrets.name(old, old in from_data and old not in names)) != old:

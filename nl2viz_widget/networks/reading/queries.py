@@ -111,6 +111,8 @@ def from_query(source: Source, query: EdgeQuery, nodes: pd.DataFrame | None) -> 
     elif nodes is None:
         nodes = next((table for table in tables if table is not None), None)
     graph = from_tables(edges, nodes, ("source", "target"), ends.directed)
+    private = (c.name for its in source.tables.values() for c in its.columns if c.named_by_data)
+    graph = graph.but(named_by_data=graph.named_by_data.union(private))
     return graph.noting(_explained(query, weight))
 
 

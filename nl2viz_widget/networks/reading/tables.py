@@ -12,6 +12,7 @@ from nl2viz_widget.networks.graph import Array, Graph, check_size
 from nl2viz_widget.networks.names import plain
 from nl2viz_widget.networks.reading.attributes import stored_positions, tidy
 from nl2viz_widget.sources.catalog import name_words
+from nl2viz_widget.sources.names import named_by_data
 
 # Words that tell the two ends of an edge apart. The surest pair comes first.
 ENDS = (
@@ -55,6 +56,7 @@ def from_tables(
     directed: bool | None = None,
 ) -> Graph:
     check_size(0 if nodes is None else len(nodes), len(edges))
+    private = _named_by_data(edges) | _named_by_data(nodes)
     edges, notes = edges.rename(columns=str), []
     if ends is None:
         ends = find_ends(edges)
@@ -89,7 +91,12 @@ def from_tables(
         True,
         stored_positions(described),
         tuple(notes),
+        private,
     )
+
+
+def _named_by_data(table: pd.DataFrame | None) -> frozenset[str]:
+    return frozenset(() if table is None else named_by_data(table, list(map(str, table.columns))))
 
 
 def find_ends(edges: pd.DataFrame) -> tuple[str, str]:
@@ -168,4 +175,5 @@ def with_nodes(graph: Graph, nodes: pd.DataFrame) -> Graph:
     row = {node: position for position, node in enumerate(_ids(table.index.to_series()))}
     added = tidy(table).reindex([row.get(node, -1) for node in graph.ids]).reset_index(drop=True)
     merged = graph.nodes.assign(**{str(name): column for name, column in added.items()})
-    return graph.but(nodes=merged, positions=stored_positions(merged))
+    private = graph.named_by_data | _named_by_data(nodes)
+    return graph.but(nodes=merged, positions=stored_positions(merged), named_by_data=private)

@@ -58,13 +58,29 @@ def _moment(text: exp.Expr, spelling: Spelling) -> exp.Expr:
             x=text,
             offset=OFFSET,
         )
-    formats = [exp.Literal.string(form) for form in spelling.formats]
-    other = exp.Anonymous(this="TRY_STRPTIME", expressions=[text, exp.Array(expressions=formats)])
     moment = fill(
         "IF(REGEXP_FULL_MATCH(:x, :pattern), :iso, :other)",
         x=text,
         pattern=f"{ISO_DATE}|{ISO_TIME}({OFFSET})?",
         iso=iso,
-        other=other if formats else exp.null(),
+        other=_formatted(text, spelling),
     )
     return exp.cast(moment, "DATE") if spelling.kind == "date" else moment
+
+
+def _formatted(text: exp.Expr, spelling: Spelling) -> exp.Expr:
+    def parsed(formats: list[str]) -> exp.Expr:
+        listed = exp.Array(expressions=[exp.Literal.string(form) for form in formats])
+        call = exp.Anonymous(this="TRY_STRPTIME", expressions=[text.copy(), listed])
+        return call if formats else exp.null()
+
+    short = [form for form in spelling.formats if "%y" in form]
+    full = parsed([form for form in spelling.formats if form not in short])
+    if not short:
+        return full
+    return fill(
+        "COALESCE(:x + TO_YEARS(CAST(FLOOR((:last - YEAR(:x)) / 100) AS INT) * 100), :full)",
+        x=parsed(short),
+        last=spelling.last_year,
+        full=full,
+    )

@@ -258,8 +258,8 @@ def _typed_column(column: Column, first: list[Any], sample: Callable[[], list[An
 
 @cache
 def _spelling(how: str) -> Spelling:
-    kind, comma, formats, utc, *_ = json.loads(how)
-    return Spelling(kind, comma, tuple(formats), utc)
+    kind, comma, formats, *others = json.loads(how)
+    return Spelling(kind, comma, tuple(formats), *others)
 
 
 @lru_cache(maxsize=4096)

@@ -1,25 +1,24 @@
 """CSV and TSV files."""
 
-import csv
-import io
 import re
-from collections import Counter
-from collections.abc import Callable
-from contextlib import suppress
-from itertools import islice
+from collections import Counter, defaultdict
 
-import pandas as pd
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from nl2viz_widget.core.errors import SourceError
 from nl2viz_widget.core.text import tr
-from nl2viz_widget.sources.files.grid import TOP_ROWS, Grid, header_row, table_of_grid
+from nl2viz_widget.sources.files.cells import TOP_ROWS
+from nl2viz_widget.sources.files.grid import Grid, table_of_grid
 from nl2viz_widget.sources.tables.arrow_table import ArrowTable
 
 # On a tie the earlier wins: commas also stand inside numbers and sentences.
 DELIMITERS = "\t;|,"
 TOP_CHARACTERS = 1_000_000
+# Arrow's work is shared out in blocks, and no row may be longer than one.
+BLOCK_BYTES = 1 << 22
 _PREAMBLE = re.compile(r'(?:"?sep=(.)"?[^\n]*\n)?(?:\s*\n|#[ #][^\n]*\n)*')
 # Under a header of one name, a comma between digits is a decimal mark.
 _ONE_COLUMN = re.compile(r"[^,;\t|\n]+\n(-?[\d.]+(,\d+)?(\n+|\Z)){1,200}+(\Z|-?[\d.]+(,\d+)?\n)")
@@ -29,85 +28,111 @@ def read_delimited(name: str, text: str) -> ArrowTable:
     return table_of_grid(read_grid(name, text))
 
 
-def read_grid(
-    name: str,
-    text: str,
-    delimiter: str | None = None,
-    find_header: Callable[[list[list[str]]], int] = header_row,
-) -> Grid:
+def read_grid(name: str, text: str, delimiter: str | None = None) -> Grid:
     preamble = _PREAMBLE.match(text)
     assert preamble
-    start = preamble.end()
-    top = text[start : start + TOP_CHARACTERS]
-    delimiter = preamble[1] or delimiter or _delimiter(top)
-    rows = _rows(top, delimiter)
-    if not rows:
+    text, first_row = text[preamble.end() :], preamble[0].count("\n") + 1
+    top = text[:TOP_CHARACTERS]
+    is_one_column = _ONE_COLUMN.match(top) and "," in top
+    delimiter = preamble[1] or delimiter or (";" if is_one_column else find_delimiter(top))
+    if not (widths := row_widths(top, delimiter)):
         raise SourceError(tr("{name} is empty. Check that it is the right file.", name=name))
-    header = find_header([cells for cells, _ in rows])
-    start += rows[header - 1][1] if header else 0
-    width = max(len(cells) for cells, _ in rows[header:])
-    cells = _cells(text[start:], delimiter, width, padded=f'{delimiter} "' in top)
-    _check_widths(name, cells, rows[header][0], first_line=text.count("\n", 0, start) + 1)
-    titles = sum(any(map(str.strip, cells)) for cells, _ in rows[:header])
-    return Grid(name, cells, titles, commas_likely=delimiter == ";")
+    _check_quotes(name, text, delimiter, first_row)
+    if f'{delimiter} "' in top or '  "' in top:  # Arrow sees a quote only at a cell's very start
+        text = _quoted(delimiter).sub(r"\1", text)
+    cells = _cells(text, delimiter, Counter(widths).most_common(1)[0][0], max(widths))
+    return Grid(name, cells, first_row, commas_likely=delimiter == ";")
 
 
-def _delimiter(top: str) -> str:
-    if _ONE_COLUMN.match(top) and "," in top:
-        return ";"
-    return max(DELIMITERS, key=lambda mark: _regularity(_rows(top, mark)))
+def find_delimiter(top: str) -> str:
+    return max(DELIMITERS, key=lambda mark: _regularity(row_widths(top, mark)))
 
 
-def _rows(top: str, delimiter: str) -> list[tuple[list[str], int]]:
-    """The first rows, each with the place where it ends."""
-    stream, rows = io.StringIO(top), []
-    with suppress(csv.Error):  # a cell so long means that this is not the delimiter
-        reader = csv.reader(iter(stream.readline, ""), delimiter=delimiter, skipinitialspace=True)
-        for cells in islice(reader, TOP_ROWS):
-            rows.append((cells, stream.tell()))
-    return rows
+def row_widths(top: str, delimiter: str) -> list[int]:
+    """How many cells each of the first rows has, apart from empty lines."""
+    bare = _quoted(delimiter).sub("x", top) if '"' in top else top
+    lines = bare.split("\n", TOP_ROWS)[:TOP_ROWS]
+    return [line.count(delimiter) + 1 for line in lines if line.strip()]
 
 
-def _regularity(rows: list[tuple[list[str], int]]) -> int:
-    """How many rows this delimiter cuts into equally many cells as the header."""
-    widths = Counter(len(cells) for cells, _ in rows if cells)
-    first = next((len(cells) for cells, _ in rows if cells), 0)
-    if widths and widths[1] * 2 > widths.total() and first == 1 and widths.total() > 12:
+def _quoted(delimiter: str) -> re.Pattern[str]:
+    """A cell in quotes, and the spaces before it."""
+    mark = re.escape(delimiter)
+    return re.compile(rf'(?<![^{mark}\n]) *+("(?:[^"]++|"")*+")(?= *(?![^{mark}\n]))')
+
+
+def _regularity(widths: list[int]) -> int:
+    """How many rows a delimiter cuts into equally many cells."""
+    counts = Counter(widths)
+    if len(widths) > 12 and widths[0] == 1 and counts[1] * 2 > len(widths):
         return 0
-    return max((count for width, count in widths.items() if width > 1), default=0)
+    return max((count for width, count in counts.items() if width > 1), default=0)
 
 
-def _cells(text: str, delimiter: str, width: int, padded: bool) -> pa.Table:
-    names = [str(place) for place in range(width)]
-    schema = pa.schema(dict.fromkeys(names, pa.string()))
-    # Arrow is many times faster, but takes no short row, and no space before a quote. It also
-    # lets a quote that is never closed swallow the rest of the file.
-    if not padded and text.count('"') % 2 == 0:
-        with suppress(pa.ArrowInvalid):
-            return pyarrow.csv.read_csv(
-                pa.py_buffer(text.encode()),
-                pyarrow.csv.ReadOptions(column_names=names),
-                pyarrow.csv.ParseOptions(delimiter=delimiter, newlines_in_values=True),
-                pyarrow.csv.ConvertOptions(column_types=schema),
+def _check_quotes(name: str, text: str, delimiter: str, first_row: int) -> None:
+    """A quote that is never closed would swallow the rest of the file."""
+    if '"' not in text or text.count('"') % 2 == 0:
+        return
+    bare = _quoted(delimiter).sub(lambda cell: "\n" * cell[0].count("\n"), text)
+    if opened := re.search(rf'(?<![^{re.escape(delimiter)}\n]) *"', bare):
+        raise SourceError(
+            tr(
+                "Line {line} of {name} opens a quote that is never closed. Close or remove it.",
+                line=first_row + bare.count("\n", 0, opened.start()),
+                name=name,
             )
-    frame = pd.read_csv(
-        io.StringIO(text), sep=delimiter, names=names, dtype=object, keep_default_na=False,
-        skipinitialspace=True, skip_blank_lines=False,
-    )  # fmt: skip
-    return pa.Table.from_pandas(frame, schema, preserve_index=False)
+        )
 
 
-def _check_widths(name: str, cells: pa.Table, header: list[str], first_line: int) -> None:
-    """A cell beyond the header's means that the others in its row may have shifted."""
-    for values in cells.columns[len(header) :]:
-        for row, cell in enumerate(values.to_pylist()):
-            if cell and cell.strip():
-                raise SourceError(
-                    tr(
-                        "Line {line} of {name} has more cells than the header, up to {text!r}. "
-                        "Put quotes around cells that hold the delimiter.",
-                        line=first_line + row,
-                        name=name,
-                        text=cell[:40],
-                    )
-                )
+def _cells(text: str, delimiter: str, usual: int, widest: int) -> pa.Table:
+    """Every row in its place. Past the end of a short one, the cells are null."""
+    rows, ragged = _parse(text, delimiter, usual, in_parallel=True)
+    if not ragged:
+        return rows
+    # Arrow sets aside each row of another width, and tells its place only when on one thread.
+    rows, ragged = _parse(text, delimiter, usual)
+    by_width = defaultdict(list)
+    for row in ragged:
+        by_width[row.actual_columns].append(row)
+    parts = [
+        _parse("".join(f"{row.text}\n" for row in its), delimiter, width)[0]
+        for width, its in by_width.items()
+    ]
+    places = [row.number - 1 for its in by_width.values() for row in its]
+    others = np.delete(np.arange(rows.num_rows + len(places)), places)
+    whole = pa.concat_tables([rows, *(_cut(p, widest) for p in parts)], promote_options="default")
+    return whole.take(np.argsort(np.r_[others, places]))
+
+
+def _cut(rows: pa.Table, width: int) -> pa.Table:
+    """One long row must not widen them all, so its further cells become one."""
+    if rows.num_columns <= width + 1:
+        return rows
+    rest = pc.binary_join_element_wise(*rows.columns[width:], " ")
+    return rows.select(range(width)).append_column(str(width), rest)
+
+
+def _parse(
+    text: str, delimiter: str, width: int, in_parallel: bool = False
+) -> tuple[pa.Table, list[pyarrow.csv.InvalidRow]]:
+    """The rows that have this many cells, as text, and the others."""
+    names, others = [str(place) for place in range(width)], []
+
+    def set_aside(row: pyarrow.csv.InvalidRow) -> str:
+        others.append(row)
+        return "skip"
+
+    rows = pyarrow.csv.read_csv(
+        pa.py_buffer((text if text.endswith("\n") else f"{text}\n").encode()),
+        pyarrow.csv.ReadOptions(
+            column_names=names, use_threads=in_parallel, block_size=BLOCK_BYTES
+        ),
+        pyarrow.csv.ParseOptions(
+            delimiter=delimiter,
+            newlines_in_values='"' in text,
+            ignore_empty_lines=False,
+            invalid_row_handler=set_aside,
+        ),
+        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
+    )
+    return rows, others

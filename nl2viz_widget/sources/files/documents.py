@@ -1,19 +1,30 @@
 """JSON and JSON Lines files."""
 
+import ast
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import islice, permutations
 from typing import Any
 
 import pandas as pd
 
 from nl2viz_widget.core.errors import SourceError
 from nl2viz_widget.core.text import tr
-from nl2viz_widget.sources.tables.pandas_table import PandasTable
+from nl2viz_widget.sources.catalog import Note, distinct_names
+from nl2viz_widget.sources.files.cells import TOP_ROWS, YEAR, kind_of_cell
+from nl2viz_widget.sources.names import MARK, are_usual, is_usual, marked
+from nl2viz_widget.sources.tables.pandas_table import PandasTable, label_text
 from nl2viz_widget.sources.tables.records import frame_of_columns, frame_of_records
 from nl2viz_widget.sources.tables.table import LocalTable
 
 _BETWEEN_VALUES = re.compile(r"[\s\ufeff\x1a]*")
+_TIME_NAME = re.compile(r"(?i:(^|[^a-z])(date|datetime|time|timestamp|day|at|modified))$|[a-z]At$")
+_MILLISECONDS_A_DAY = 86_400_000
+# 1973 to 2096, as pandas writes times.
+_MILLISECONDS = range(10**11, 4 * 10**12)
 
 
 def read_json(name: str, text: str) -> dict[str, LocalTable]:
@@ -30,7 +41,13 @@ def read_json(name: str, text: str) -> dict[str, LocalTable]:
             )
         ) from None
     frames = _frames(values[0] if len(values) == 1 else values)
-    return {key: PandasTable(frame) for key, frame in frames.items()}
+    # Lists of the same fields are one table's rows, under keys that are values.
+    fields = [set(frame.columns) for frame in frames.values()]
+    are_names = len(fields) > 1 and not any(a <= b for a, b in permutations(fields[:TOP_ROWS], 2))
+    return {
+        key: _table(frame, "" if are_names or is_usual(key) else key)
+        for key, frame in frames.items()
+    }
 
 
 def _values(text: str) -> Iterator[Any]:
@@ -40,21 +57,126 @@ def _values(text: str) -> Iterator[Any]:
         yield value
 
 
+def _table(frame: pd.DataFrame, key: str) -> PandasTable:
+    notes: list[Note] = []
+    for place, (name, values) in enumerate(list(frame.items())):
+        if _are_times(str(name), values):
+            frame.isetitem(place, pd.to_datetime(values.astype("Int64"), unit="ms").array)
+            notes.append(partial(_counted_times, str(name)))
+    return PandasTable(frame, notes, key)
+
+
+def _are_times(name: str, values: "pd.Series[Any]") -> bool:
+    """pandas writes a time as milliseconds since 1970."""
+    known = values.dropna()
+    if known.empty or type(known.iloc[:1].tolist()[0]) is not int:
+        return False
+    numbers = known.tolist()
+    if not any(number in _MILLISECONDS for number in numbers[:TOP_ROWS] if type(number) is int):
+        return False
+    if not all(type(number) is int and abs(number) < _MILLISECONDS.stop for number in numbers):
+        return False
+    return bool(_TIME_NAME.search(name)) or not any(n % _MILLISECONDS_A_DAY for n in numbers)
+
+
 def _frames(document: Any) -> dict[str, pd.DataFrame]:
     if not isinstance(document, dict):
         return {"": frame_of_records(document if isinstance(document, list) else [document])}
     if {"columns", "data"} <= document.keys():
-        return {"": pd.DataFrame(document["data"], columns=document["columns"], dtype=object)}
+        names = [label_text(tuple(n) if isinstance(n, list) else n) for n in document["columns"]]
+        frame = pd.DataFrame(document["data"], columns=names, dtype=object)
+        return {"": _with_index(frame, document.get("index", ()), "index")}
     lists = {key: value for key, value in document.items() if isinstance(value, list)}
     if tables := {k: rows for k, rows in lists.items() if rows and isinstance(rows[0], dict)}:
         return {key: frame_of_records(rows) for key, rows in tables.items()}
     if document and len(lists) == len(document):
-        return {"": frame_of_columns(document)}
-    if document and all(isinstance(value, dict) for value in document.values()):
-        # pandas writes a dict for each column, keyed by row number. Others key each row by a name.
-        if all(key.isdigit() for key in next(iter(document.values()))):
-            return {"": pd.DataFrame(document, dtype=object).reset_index(drop=True)}
-        if list(document) == [str(number) for number in range(len(document))]:
-            return {"": frame_of_records(list(document.values()))}
-        return {"": frame_of_records([{"key": key, **row} for key, row in document.items()])}
+        are_names = _differ_in_type(lists.values()) or are_usual(document)
+        return {"": marked(frame_of_columns(document), () if are_names else document)}
+    if document and all(isinstance(value, dict) and value for value in document.values()):
+        return {"": _of_two_keys(document)}
+    kinds = set(map(_json_type, document.values())) - {None}
+    if len(document) > 1 and kinds == {"number"} and not are_usual(document):  # a Series
+        frame = pd.DataFrame({"value": list(document.values())}, dtype=object)
+        return {"": _with_index(frame, list(map(_label, document)), "index")}
     return {"": frame_of_records([document])}
+
+
+def _of_two_keys(document: Mapping[str, Mapping[str, Any]]) -> pd.DataFrame:
+    """pandas writes an object for each column, keyed by its index. Others write one a row."""
+    outer = list(document)
+    inner = list(dict.fromkeys(key for part in document.values() for key in part))
+    parts = list(islice(document.values(), TOP_ROWS))
+    # A column holds one type, its name is no number, and pandas gives every column every key.
+    signs = (
+        _differ_in_type([part.get(key) for part in parts] for key in inner[:TOP_ROWS])
+        - _differ_in_type(part.values() for part in parts),
+        _counts_rows(outer) - _counts_rows(inner),
+        are_usual(inner) - are_usual(outer),
+    )
+    hints = (
+        _are_labels(outer) - _are_labels(inner),
+        any(len(part) < len(inner) or dict in map(type, part.values()) for part in parts),
+    )
+    is_sure = any(signs)
+    if next(filter(None, (*signs, *hints)), 0) > 0:
+        frame = frame_of_records(list(document.values()))
+        frame = marked(frame, frame.attrs.get(MARK, ()) if is_sure else frame.columns)
+        return _with_index(frame, list(map(_label, outer)), "key")
+    names = [label_text(_label(key)) if key.startswith("(") else key for key in outer]
+    cells = [[part.get(key) for key in inner] for part in document.values()]
+    frame = pd.DataFrame(dict(zip(distinct_names(names), cells, strict=True)), dtype=object)
+    is_sure |= are_usual(outer)
+    frame = marked(frame, () if is_sure else frame.columns)
+    return _with_index(frame, list(map(_label, inner)), "index")
+
+
+def _json_type(value: object) -> str | None:
+    if isinstance(value, str):
+        return "time" if kind_of_cell(value) == "time" else "text"
+    if value is None:
+        return None
+    return "number" if type(value) in (int, float) else type(value).__name__
+
+
+def _differ_in_type(groups: Iterable[Iterable[Any]]) -> bool:
+    """Whether each group holds one type, and not all the same."""
+    kinds = [set(map(_json_type, islice(group, TOP_ROWS))) - {None} for group in groups]
+    return all(len(its) < 2 for its in kinds) and len(set().union(*kinds)) > 1
+
+
+def _counts_rows(keys: Sequence[Any]) -> bool:
+    return all(str(key) == str(number) for number, key in enumerate(keys))
+
+
+def _are_labels(keys: Collection[str]) -> bool:
+    return all(kind_of_cell(key) in ("number", "time") for key in keys)
+
+
+def _label(key: str) -> Any:
+    """A key as what pandas made it from: a number, or the tuple of a MultiIndex."""
+    if re.fullmatch(r"-?(0|[1-9]\d{0,17})|\(.{1,500}, .{1,500}\)", key):
+        with suppress(ValueError, SyntaxError):
+            return ast.literal_eval(key)
+    return key
+
+
+def _with_index(frame: pd.DataFrame, labels: Sequence[Any], name: str) -> pd.DataFrame:
+    """The frame, with its rows' labels as its first columns unless they only count the rows."""
+    if _counts_rows(labels):
+        return frame
+    if all(isinstance(label, tuple | list) for label in labels):
+        levels = pd.DataFrame(list(labels), dtype=object).add_prefix("level_")
+    else:
+        levels = pd.DataFrame({name: labels}, dtype=object)
+    for level, values in reversed(list(levels.items())):
+        if all(YEAR.fullmatch(str(value)) for value in values):
+            level = "year"
+        elif _are_times("date", values) or all(kind_of_cell(str(v)) == "time" for v in values):
+            level = "date"
+        level = distinct_names([*map(str, frame.columns), str(level)])[-1]
+        frame.insert(0, level, values)
+    return frame
+
+
+def _counted_times(column: str) -> str:
+    return tr("{column} holds numbers, read as dates.", column=column)

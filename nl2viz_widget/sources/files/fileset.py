@@ -23,7 +23,8 @@ from nl2viz_widget.sources.catalog import distinct_names
 from nl2viz_widget.sources.engines.engine import file_version
 from nl2viz_widget.sources.errors import as_source_errors
 from nl2viz_widget.sources.files.formats import format_of, read_file, unknown_format, unpacked
-from nl2viz_widget.sources.tables.arrow_table import ArrowTable
+from nl2viz_widget.sources.files.text import check_size
+from nl2viz_widget.sources.tables.arrow_table import ArrowTable, Origin
 from nl2viz_widget.sources.tables.parquet_table import ParquetTable
 from nl2viz_widget.sources.tables.table import Input, LocalTable
 
@@ -70,6 +71,9 @@ class FileSet(Input):
         paths = self.paths()
         root = Path(os.path.commonpath([path.parent for path in paths]))
         root = self._location if self._location.is_dir() else root
+        for path in paths:
+            if format_of(path) in ("delimited", "json"):
+                check_size(path.name, path.stat().st_size)
         parts = []
         for path in paths:
             check_stop()
@@ -116,15 +120,19 @@ class Download(Input):
             logins.add_password(None, url, unquote(parts.username), unquote(parts.password or ""))
         opener = request.build_opener(request.HTTPBasicAuthHandler(logins))
         with opener.open(url, timeout=DOWNLOAD_PATIENCE_SECONDS) as reply, path.open("wb") as file:
+            self._check_size(reply.length or 0)
             while block := reply.read1(1 << 20):
                 check_stop()
                 file.write(block)
-                if file.tell() > LARGEST_DOWNLOAD:
-                    raise SourceError(tr("{name} is over 2 GB. Download it first.", name=path.name))
+                self._check_size(file.tell())
             if reply.length:
                 raise SourceError(
                     tr("The download of {name} was cut off. Ask again.", name=path.name)
                 )
+
+    def _check_size(self, size: int) -> None:
+        if size > LARGEST_DOWNLOAD:
+            raise SourceError(tr("{name} is over 2 GB. Download it first.", name=self._name))
 
 
 def _is_aside(path: Path, folder: Path) -> bool:
@@ -147,7 +155,9 @@ def _series_name(name: str) -> str:
 def _name(group: Sequence[_Part], root: Path) -> str:
     if len(group) == 1 and "=" not in group[0].path.parent.name:
         return group[0].name
-    names = {_series_name(part.name) for part in group}
+    # The names of a JSON file's lists may be values, so their table takes the file's.
+    is_one_file = len(group) > 1 and len({part.path for part in group}) == 1
+    names = {_series_name(unpacked(p.path).stem if is_one_file else p.name) for p in group}
     partitioned = "=" in group[0].path.parent.name and group[0].name == group[0].path.stem
     return (names.pop() if len(names) == 1 and not partitioned else "") or root.stem
 
@@ -166,7 +176,10 @@ def _united(group: Sequence[_Part], root: Path) -> LocalTable:
     inherited = [note for table in described for note in table.notes]
     marks = {getattr(part.table, "comma", False) for part in group}
     comma = True if True in marks else None if None in marks else False
-    return ArrowTable(pa.table(columns, names=names), [*notes, *inherited], comma)
+    every = [column for table in described for column in table.columns]
+    private = {column.name for column in every if column.named_by_data}
+    origin = Origin(private, {column.name: column.fault for column in every if column.fault})
+    return ArrowTable(pa.table(columns, names=names), [*notes, *inherited], comma, origin)
 
 
 def _read_as_one(names: Sequence[str]) -> str:

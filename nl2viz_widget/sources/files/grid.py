@@ -1,94 +1,205 @@
-"""A sheet or a CSV file as people lay it out: titles, empty rows, padding and a row of totals."""
+"""A sheet or a CSV file as people lay it out: titles, empty rows, padding, units and totals."""
 
 import re
-from collections import Counter
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from concurrent.futures import ThreadPoolExecutor
 from functools import partial, reduce
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from nl2viz_widget.core.errors import SourceError
-from nl2viz_widget.core.text import tr
-from nl2viz_widget.sources.catalog import Note
-from nl2viz_widget.sources.spellings import ISO_DATE, MISSING, PADDING, number_pattern
-from nl2viz_widget.sources.tables.arrow_table import ArrowTable
+from nl2viz_widget.core.text import listing, tr
+from nl2viz_widget.sources.catalog import Note, distinct_names
+from nl2viz_widget.sources.codes import is_size
+from nl2viz_widget.sources.files.cells import (
+    TOP_ROWS,
+    UNSAVED,
+    kind_of_cell,
+    numbered_days,
+    plainly_typed,
+    uses_decimal_commas,
+    usual_kind,
+)
+from nl2viz_widget.sources.files.header import Header, Row, find_header
+from nl2viz_widget.sources.files.totals import total_rows
+from nl2viz_widget.sources.spellings import PADDING
+from nl2viz_widget.sources.tables.arrow_table import ArrowTable, Origin
 
-RowTest = Callable[[Sequence[str | None]], bool]
+MOST_REMARKS = 10
+_REMARK = re.compile(r"#|\*|\w+:\s|\(?\d+ rows")
+_UNIT = re.compile(r"\D{1,12}[23]?\W?|.{0,4}'?000s?\)?")
 
-# The rows in which the header is looked for.
-TOP_ROWS = 200
-_NUMBER = re.compile(f"{number_pattern(False)}|{number_pattern(True)}")
-_TOTAL = re.compile(r"(grand )?(totals?|sum|summe|gesamt|合计|总计|合計|総計):?", re.IGNORECASE)
-_DATE_NAME = re.compile(r"(?i:(^|[^a-z])(date|datum))$|[a-z]Date$|日付|日期")
-# 1954 to 2064, and the first day of 1970, as a spreadsheet counts them.
-_SHEET_DAYS, _SHEET_EPOCH = range(20_000, 60_000), 25_569
-# Text that any reader takes for these types, and that needs no note.
-_PLAIN = {
-    r"-?(0|[1-9]\d{0,17})": pa.int64(),
-    r"-?(0|[1-9]\d{0,14}|(0|[1-9]\d*)?\.\d+|\d+\.0*)([eE][-+]\d+)?|-?inf": pa.float64(),
-    "(?i)true|false": pa.bool_(),
-    ISO_DATE: pa.date32(),
-    rf"{ISO_DATE}([T ]\d\d:\d\d(:\d\d(\.\d{{1,6}})?)?)?": pa.timestamp("us"),
-}
+
+class Merge(NamedTuple):
+    """Cells that are shown as one. The ends are past the last row and column."""
+
+    top: int
+    left: int
+    bottom: int
+    right: int
 
 
 class Grid(NamedTuple):
-    """`cells` is all text, and starts with the header, below `skipped` rows of titles."""
+    """`cells` is all text. A null is no cell at all, as past the end of a short line."""
 
     name: str
     cells: pa.Table
-    skipped: int
+    # The number that an editor gives the first row.
+    first_row: int = 1
     commas_likely: bool = False
-
-
-def header_row(rows: Sequence[Sequence[str | None]]) -> int:
-    """The first row that is about as full as the table below it. Those above are titles."""
-    filled = [[cell for cell in row if cell and cell.strip(PADDING)] for row in rows]
-    widths = Counter(len(cells) for cells in filled if cells)
-    several = [width for width in widths if width > 1]
-    usual = max(several or widths, key=lambda width: (widths[width], width), default=0)
-    candidates = [n for n, cells in enumerate(filled) if len(cells) >= max(min(usual, 2), 1)]
-    for number in candidates:
-        size = len(filled[number])
-        # A header may lack a name, as over an index. "Date: | today" above a gap is no header.
-        set_apart = not any(filled[number + 1 : number + 2]) or filled[number][0].endswith(":")
-        if size >= usual or (size >= usual * 0.6 and not set_apart):
-            return number
-    return 0
+    # None for a file that is no sheet.
+    merges: Sequence[Merge] | None = None
 
 
 def table_of_grid(grid: Grid) -> ArrowTable:
-    text = text_of_grid(grid)
-    header, notes = text.rows.column_names, list(text.notes)
-    typed = [plainly_typed(values, text.comma) for values in text.rows.columns]
-    for place, column in enumerate(header):
-        if _DATE_NAME.search(column) and (days := _days(typed[place])) is not None:
+    body = Body(grid)
+    names, typed, notes = body.rows.column_names, list(body.typed), list(body.notes)
+    faults = {}
+    for place, name in enumerate(names):
+        if grid.merges is not None and (row := pc.index(body.rows[place], UNSAVED).as_py()) >= 0:
+            faults[name] = partial(_unsaved, partial(body.where, name, row))
+            typed[place] = pa.chunked_array([pa.nulls(body.rows.num_rows, pa.float64())])
+        elif (days := numbered_days(name, typed[place])) is not None:
             typed[place] = days
-            notes.append(partial(_numbered_days, column))
-    return ArrowTable(pa.table(typed, names=header), notes, text.comma)
+            notes.append(partial(_numbered_days, name))
+    origin = Origin(body.named_by_data, faults, body.where)
+    return ArrowTable(pa.table(typed, names=body.labels), notes, body.comma, origin)
 
 
-def text_of_grid(grid: Grid, is_record: RowTest = lambda _: False) -> ArrowTable:
-    """The rows under their header, still as text. `is_record` vouches for one that looks odd."""
-    name, columns = grid.name, filled_columns(grid)
-    header = [" ".join((values[0].as_py() or "").split()) for values in columns]
-    notes: list[Note] = [partial(_skipped, name, grid.skipped)] if grid.skipped else []
-    if _is_data(header):
-        header = [""] * len(header)
-        notes.append(partial(_headless, name))
-    rows = _without_clutter(pa.table(columns, names=header), name, notes, is_record)
-    return ArrowTable(rows, notes, _uses_decimal_commas(rows, grid.commas_likely))
+class Body:
+    """The rows under a grid's header, without those that are no data."""
+
+    def __init__(
+        self,
+        grid: Grid,
+        header_of: Callable[[Sequence[Row]], Header] = find_header,
+        is_record: Callable[[pa.Table, Row], bool] = lambda rows, row: False,
+    ) -> None:
+        """`is_record` vouches for a row that looks like units, a total or a remark."""
+        self._name, self._is_sheet = grid.name, grid.merges is not None
+        self.notes: list[Note] = []
+        columns = _in_parallel(_trimmed, grid.cells.columns)
+        places = [p for p, values in enumerate(columns) if values.null_count < len(values)]
+        if not places:
+            raise SourceError(
+                tr("{name} is empty. Check that it is the right file.", name=grid.name)
+            )
+        top = _top_rows(columns, places, grid.merges or ())
+        header = header_of(top)
+        _check_widths(grid, columns, header)
+        self._note_header(header, top)
+        self.labels = [" ".join(name.split()) for name in header.names]
+        names = distinct_names(self.labels)
+        self.named_by_data = frozenset(names[p] for p in header.named_by_data if self.labels[p])
+        self._places = dict(zip(names, places, strict=True))
+        self._vouches = is_record
+        # Still as text.
+        self.rows: pa.Table = pa.table([columns[place] for place in places], names=names)[
+            header.end :
+        ]
+        self._numbers = np.arange(self.rows.num_rows) + grid.first_row + header.end
+        self._drop_fillers(top[header.start : header.end])
+        self._drop_remarks()
+        if header.end > header.start:
+            self._drop_units()
+        self.comma = uses_decimal_commas(self.rows, grid.commas_likely)
+        self.typed = self._typed()
+        self._drop_totals()
+
+    def where(self, column: str, row: int) -> str:
+        number = int(self._numbers[row])
+        if not self._is_sheet:
+            return tr("row {number} of {name}", number=number, name=self._name)
+        cell = f"{_letters(self._places[column])}{number}"
+        return tr("cell {cell} of {name}", cell=cell, name=self._name)
+
+    def _note_header(self, header: Header, top: Sequence[Row]) -> None:
+        if titles := sum(map(any, top[: header.start])):
+            self.notes.append(partial(_skipped, self._name, titles))
+        if header.guessed:
+            self.notes.append(partial(_guessed, self._name))
+        elif not any(header.names):
+            self.notes.append(partial(_headless, self._name))
+
+    def _typed(self) -> list[pa.ChunkedArray]:
+        typing = partial(plainly_typed, comma=self.comma)
+        return _in_parallel(typing, self.rows.column_names, self.rows.columns)
+
+    def _row(self, place: int) -> Row:
+        return [values[place].as_py() or "" for values in self.rows.columns]
+
+    def _is_record(self, row: Row) -> bool:
+        return self._vouches(self.rows, row)
+
+    def _drop(self, places: Sequence[int]) -> None:
+        if len(places):
+            kept = np.ones(self.rows.num_rows, bool)
+            kept[places] = False
+            self.rows, self._numbers = self.rows.filter(kept), self._numbers[kept]
+
+    def _drop_fillers(self, header: Sequence[Row]) -> None:
+        """Empty rows, and the header again, as in files that were joined end to end."""
+        columns = self.rows.columns
+        unwanted = reduce(pc.and_, [values.is_null() for values in columns])
+        for row in filter(any, header):
+            same = (pc.equal(v, cell) for v, cell in zip(columns, row, strict=True) if cell)
+            if pc.any(first := next(same)).as_py():
+                unwanted = pc.or_(unwanted, reduce(pc.and_, same, first).fill_null(False))
+        self._drop(np.flatnonzero(unwanted.to_numpy()).tolist())
+
+    def _drop_remarks(self) -> None:
+        for _ in range(min(self.rows.num_rows - 1, MOST_REMARKS)):
+            last = self._row(-1)
+            first, *others = filter(None, last)
+            if others or len(last) == 1 or not _REMARK.match(first) or self._is_record(last):
+                break
+            if pc.sum(pc.equal(self.rows[last.index(first)], first)).as_py() > 1:
+                break
+            self.notes.append(partial(_left_out, self._name, first[:40]))
+            self.rows, self._numbers = self.rows[:-1], self._numbers[:-1]
+
+    def _drop_units(self) -> None:
+        """A first row of words such as "kg" over columns of numbers, and of nothing else."""
+        if self.rows.num_rows < 3 or self._is_record(first := self._row(0)):
+            return
+        units = [
+            (unit, values[1:TOP_ROWS].to_pylist())
+            for unit, values in zip(first, self.rows.columns, strict=True)
+            if kind_of_cell(unit)
+        ]
+        if units and all(
+            kind_of_cell(unit) == "text"
+            and _UNIT.fullmatch(unit)
+            and not (unit in below or is_size(unit))
+            and usual_kind(below) in ("number", "time")
+            for unit, below in units
+        ):
+            self.notes.append(partial(_units, self._name))
+            self.rows, self._numbers = self.rows[1:], self._numbers[1:]
+
+    def _drop_totals(self) -> None:
+        totals = total_rows(
+            self.rows, self.typed, bool(self.comma), lambda row: self._is_record(self._row(row))
+        )
+        if not totals:
+            return
+        (row, label), *others = totals.items()
+        if label and not others and row == self.rows.num_rows - 1:
+            self.notes.append(partial(_left_out, self._name, label[:40]))
+        else:
+            self.notes.append(partial(_totals, self._name, self._numbers[list(totals)].tolist()))
+        self._drop(list(totals))
+        self.typed = self._typed()
 
 
-def filled_columns(grid: Grid) -> list[pa.ChunkedArray]:
-    """The columns that hold anything, without padding."""
-    columns = [_trimmed(values) for values in grid.cells.columns]
-    if filled := [values for values in columns if values.null_count < len(values)]:
-        return filled
-    raise SourceError(tr("{name} is empty. Check that it is the right file.", name=grid.name))
+def _in_parallel(
+    work: Callable[..., pa.ChunkedArray], *columns: Sequence[object]
+) -> list[pa.ChunkedArray]:
+    with ThreadPoolExecutor(pa.cpu_count()) as pool:
+        return list(pool.map(work, *columns))
 
 
 def _trimmed(values: pa.ChunkedArray) -> pa.ChunkedArray:
@@ -97,92 +208,39 @@ def _trimmed(values: pa.ChunkedArray) -> pa.ChunkedArray:
     return pc.if_else(empty, None, values) if pc.any(empty).as_py() else values
 
 
-def _is_data(header: Sequence[str]) -> bool:
-    """Years can be the names of columns. Other numbers mean that there is no header."""
-    numbers = [cell for cell in header if _NUMBER.fullmatch(cell) or re.fullmatch(ISO_DATE, cell)]
-    if all(re.fullmatch(r"(19|20)\d\d", cell) for cell in numbers):
-        return False
-    counted = numbers == [str(n) for n in range(len(numbers))] and len(numbers) > 1
-    return not counted and (len(numbers) == len(header) or any("." in cell for cell in numbers))
+def _top_rows(
+    columns: Sequence[pa.ChunkedArray], places: Sequence[int], merges: Sequence[Merge]
+) -> list[Row]:
+    first = min(pc.index(columns[place].is_valid(), True).as_py() for place in places)
+    cells = [values[: first + TOP_ROWS].to_pylist() for values in columns]
+    for merge in merges:
+        for row in range(merge.top, min(merge.bottom, len(cells[0]))):
+            for column in cells[merge.left : merge.right]:
+                column[row] = column[row] or cells[merge.left][merge.top]
+    return [[cells[place][row] or "" for place in places] for row in range(len(cells[0]))]
 
 
-def _without_clutter(rows: pa.Table, name: str, notes: list[Note], is_record: RowTest) -> pa.Table:
-    has_header = any(rows.column_names)
-    kept = reduce(pc.or_, [values.is_valid() for values in rows.columns])
-    if has_header:
-        # Files that were joined end to end repeat their header.
-        same = [pc.equal(v, v[0]).fill_null(False) for v in rows.columns if v[0].is_valid]
-        kept = pc.and_not(kept, reduce(pc.and_, same))
-    rows = rows.slice(1) if pc.all(kept[1:]).as_py() and has_header else rows.filter(kept)
-    for _ in range(min(rows.num_rows - 1, 10)):
-        last = _row(rows, -1)
-        first, *others = [cell for cell in last if cell]
-        is_total = _TOTAL.fullmatch(first) and all(map(_NUMBER.fullmatch, others))
-        is_remark = not others and len(last) > 1 and re.match(r"#|\*|\w+:\s|\(?\d+ rows", first)
-        repeated = pc.sum(pc.equal(rows.column(last.index(first)), first)).as_py() > 1
-        if repeated or is_record(last) or not (is_total or is_remark):
-            break
-        notes.append(partial(_left_out, name, first[:40]))
-        rows = rows.slice(0, rows.num_rows - 1)
-    if has_header and _holds_units(rows) and not is_record(_row(rows, 0)):
-        notes.append(partial(_units, name))
-        rows = rows.slice(1)
-    return rows
-
-
-def _row(rows: pa.Table, place: int) -> list[str | None]:
-    return [values[place].as_py() for values in rows.columns]
-
-
-def _holds_units(rows: pa.Table) -> bool:
-    """Whether the first row has only words, such as "kg", and only over columns of numbers."""
-    columns = [values.to_pylist() for values in rows[:TOP_ROWS].columns]
-    labelled = [cells for cells in columns if len(cells) > 3 and cells[0]]
-    return bool(labelled) and all(
-        re.fullmatch(r"\D{1,12}[23]?\W?", unit)
-        and unit.lower() not in MISSING
-        and any(below)
-        and all(map(_NUMBER.fullmatch, filter(None, below)))
-        for unit, *below in labelled
-    )
-
-
-def _uses_decimal_commas(rows: pa.Table, likely: bool) -> bool | None:
-    """1.234 and 1,234 fit both ways. Other numbers in the file may tell which is meant."""
-    point, comma = (re.compile(number_pattern(mark)).fullmatch for mark in (False, True))
-    shown = set()
-    for values in rows.slice(0, TOP_ROWS).columns:
-        fits = {(bool(point(t)), bool(comma(t))) for t in values.drop_null().to_pylist()}
-        if (False, False) not in fits:
-            shown |= {by_comma for by_point, by_comma in fits if by_point != by_comma}
-    if len(shown) == 1:
-        return shown.pop()
-    return None if likely else False
-
-
-def plainly_typed(values: pa.ChunkedArray, comma: bool | None) -> pa.ChunkedArray:
-    for pattern, kind in _PLAIN.items():
-        if pa.types.is_floating(kind) and comma is not False:
+def _check_widths(grid: Grid, columns: Sequence[pa.ChunkedArray], header: Header) -> None:
+    """A cell beyond the header's means that the others in its row may have shifted."""
+    head = grid.cells[header.start : max(header.end, header.start + 1)]
+    for values, names in zip(columns, head.columns, strict=True):
+        if names.null_count < len(names) or values.null_count == len(values):
             continue
-        # Most columns are ruled out by their first rows.
-        parts = (values[:TOP_ROWS], values)
-        if all(pc.all(pc.match_substring_regex(p, f"^({pattern})$")).as_py() for p in parts):
-            with suppress(pa.ArrowInvalid):
-                return values.cast(kind)
-    return values
+        if (row := pc.index(values.is_valid(), True, start=header.end).as_py()) >= 0:
+            breaks = (pc.sum(pc.count_substring(v[:row], "\n")).as_py() or 0 for v in columns)
+            raise SourceError(
+                tr(
+                    "Line {line} of {name} has more cells than the header, up to {text!r}. "
+                    "Put quotes around cells that hold the delimiter.",
+                    line=grid.first_row + row + sum(breaks),
+                    name=grid.name,
+                    text=values[row].as_py()[:40],
+                )
+            )
 
 
-def _days(values: pa.ChunkedArray) -> pa.ChunkedArray | None:
-    """Dates that were saved as numbers: 20240105, or a spreadsheet's count of days."""
-    if not pa.types.is_integer(values.type):
-        return None
-    low, high = pc.min_max(values).as_py().values()
-    if low in _SHEET_DAYS and high in _SHEET_DAYS:
-        return pc.subtract(values, _SHEET_EPOCH).cast(pa.int32()).cast(pa.date32())
-    text = pc.replace_substring_regex(values.cast(pa.string()), r"^(\d{4})(\d\d)", r"\1-\2-")
-    with suppress(pa.ArrowInvalid):
-        return text.cast(pa.date32())
-    return None
+def _letters(place: int) -> str:
+    return (_letters(place // 26 - 1) if place >= 26 else "") + chr(ord("A") + place % 26)
 
 
 def _numbered_days(column: str) -> str:
@@ -197,9 +255,25 @@ def _headless(name: str) -> str:
     return tr("{name} has no header, so its columns are numbered.", name=name)
 
 
+def _guessed(name: str) -> str:
+    return tr("The first row of {name} was taken for its header.", name=name)
+
+
 def _units(name: str) -> str:
     return tr("The row of units under the header of {name} was left out.", name=name)
 
 
 def _left_out(name: str, text: str) -> str:
     return tr("The row {text!r} at the end of {name} was left out.", name=name, text=text)
+
+
+def _totals(name: str, rows: Sequence[int]) -> str:
+    return tr("Rows of totals in {name} were left out: {rows}.", name=name, rows=listing(rows))
+
+
+def _unsaved(where: Note) -> str:
+    return tr(
+        "The formula in {place} has no saved value. Open the file in a spreadsheet program, "
+        "recalculate it and save it.",
+        place=where(),
+    )

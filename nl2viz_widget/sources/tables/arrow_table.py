@@ -1,14 +1,17 @@
 """Polars frames, Arrow tables and loaded files."""
 
-from collections.abc import Sequence
+import json
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, NamedTuple
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from nl2viz_widget.sources.arrow import column_of
 from nl2viz_widget.sources.catalog import Column, Note, Table, distinct_names
 from nl2viz_widget.sources.engines.engine import PEEK_ROWS, with_spelling
+from nl2viz_widget.sources.names import MARK, quoting
 from nl2viz_widget.sources.tables.table import (
     SPELLING_ROWS,
     Held,
@@ -20,10 +23,26 @@ from nl2viz_widget.sources.tables.table import (
 )
 
 
+class Origin(NamedTuple):
+    """What the reader of a file knows of its columns, by their names."""
+
+    named_by_data: Collection[str] = ()
+    faults: Mapping[str, Note] = {}
+    # The place in the file of a column's value in some row.
+    where: Callable[[str, int], str] | None = None
+
+
 class ArrowTable(LocalTable):
-    def __init__(self, rows: pa.Table, notes: Sequence[Note] = (), comma: bool | None = False):
+    def __init__(
+        self,
+        rows: pa.Table,
+        notes: Sequence[Note] = (),
+        comma: bool | None = False,
+        origin: Origin | None = None,
+    ) -> None:
         """`comma` tells whether decimal commas are to be expected; `None` if it is unknown."""
         self.rows, self.notes, self.comma = rows, tuple(notes), comma
+        self._origin = origin or Origin()
 
     def version(self) -> int | None:
         return 0
@@ -32,8 +51,14 @@ class ArrowTable(LocalTable):
         labels = self.rows.column_names
         names = distinct_names(labels)
         self._places = {name: place for place, name in enumerate(names)}
+        private = {*self._origin.named_by_data, *named_by_data(self.rows.schema)}
         described = (
-            describe_array(n, v, self.comma) for n, v in zip(names, self.rows.columns, strict=True)
+            replace(
+                describe_array(name, values, self.comma),
+                named_by_data=name in private or label in private,
+                fault=self._origin.faults.get(name),
+            )
+            for name, label, values in zip(names, labels, self.rows.columns, strict=True)
         )
         return Table(name, tuple(map(renamed, described, labels)), notes=self.notes)
 
@@ -51,6 +76,10 @@ class ArrowTable(LocalTable):
 
     def instants(self, name: str) -> pa.Array:
         return in_utc(self._column(name))
+
+    def where(self, column: str, value: str) -> str | None:
+        place = self._origin.where
+        return place and place(column, pc.index(self._column(column), value).as_py())
 
     def _column(self, name: str) -> pa.ChunkedArray:
         return self.rows.column(self._places[name])
@@ -77,6 +106,17 @@ class PolarsTable(ArrowTable):
 
     def _column(self, name: str) -> pa.ChunkedArray:
         return pa.table(self._frame[:, [self._places[name]]]).column(0)
+
+
+def named_by_data(schema: pa.Schema) -> set[str]:
+    """The names that were values in the pandas frame which this table was made from."""
+    about = schema.pandas_metadata or {}
+    if any(axis.get("name") is not None for axis in about.get("column_indexes", ())):
+        return set(schema.names).difference(map(str, about.get("index_columns", ())))
+    attrs = about.get("attributes") or json.loads(
+        (schema.metadata or {}).get(b"PANDAS_ATTRS", "{}")
+    )
+    return quoting(schema.names, attrs.get(MARK, ()))
 
 
 def describe_array(name: str, values: pa.ChunkedArray, comma: bool | None = False) -> Column:

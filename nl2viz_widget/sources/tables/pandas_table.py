@@ -15,8 +15,9 @@ import pyarrow as pa
 from pandas.api.types import infer_dtype, is_object_dtype
 
 from nl2viz_widget.sources.arrow import SQL_TYPES, array_of, column_of, text_array
-from nl2viz_widget.sources.catalog import Column, Kind, Table, distinct_names
+from nl2viz_widget.sources.catalog import Column, Kind, Note, Table, distinct_names
 from nl2viz_widget.sources.engines.engine import PEEK_ROWS, with_spelling
+from nl2viz_widget.sources.names import MARK, named_by_data, quoting
 from nl2viz_widget.sources.tables.table import (
     SPELLING_ROWS,
     Held,
@@ -35,8 +36,11 @@ _SCALARS = (str, int, float, dt.date, dt.time, Enum, UUID, PurePath)
 
 
 class PandasTable(LocalTable):
-    def __init__(self, frame: "pd.DataFrame | pd.Series[Any]") -> None:
-        self._data = frame
+    def __init__(
+        self, frame: "pd.DataFrame | pd.Series[Any]", notes: Sequence[Note] = (), key: str = ""
+    ) -> None:
+        """`key` is a stored value that may become the table's name."""
+        self._data, self._notes, self._key = frame, tuple(notes), key
         self._placed: tuple[object, object, dict[str, int]] = None, None, {}
 
     def describe(self, name: str) -> Table:
@@ -44,7 +48,8 @@ class PandasTable(LocalTable):
         labels = _labels(frame)
         places = self._places(frame)
         dtypes = [*frame.dtypes, *[None] * (len(labels) - frame.shape[1])]
-        columns, pivoted = [], any(name is not None for name in frame.columns.names)
+        columns, private = [], named_by_data(frame, labels[: frame.shape[1]])
+        private |= quoting(labels[frame.shape[1] :], frame.attrs.get(MARK, ()))
         for (column, place), dtype in zip(places.items(), dtypes, strict=True):
             kind = _kind_by_dtype(dtype)
             found = (
@@ -52,11 +57,13 @@ class PandasTable(LocalTable):
                 if kind
                 else _describe(column, _series(frame, place))
             )
-            if pivoted and place < frame.shape[1]:
+            if labels[place] in private:
                 found = replace(found, named_by_data=True)
             columns.append(renamed(found, labels[place]))
         # The index comes first, as it is shown.
-        return Table(name, (*columns[frame.shape[1] :], *columns[: frame.shape[1]]))
+        shown = (*columns[frame.shape[1] :], *columns[: frame.shape[1]])
+        is_key = bool(self._key) and name.startswith(self._key)
+        return Table(name, shown, named_by_data=is_key, notes=self._notes)
 
     def size(self) -> int:
         return len(self._data)
@@ -97,9 +104,9 @@ def _copies_on_write() -> bool:
     return not pd.__version__.startswith("2.") or pd.get_option("mode.copy_on_write") is True
 
 
-def _label(label: Hashable) -> str:
+def label_text(label: Hashable) -> str:
     if isinstance(label, tuple):
-        return "_".join(filter(None, map(_label, label)))
+        return "_".join(filter(None, map(label_text, label)))
     if isinstance(label, pd.Timestamp) and label == label.normalize():
         return str(label.date())
     return "" if label is None else str(label)
@@ -115,7 +122,7 @@ def _index_levels(frame: pd.DataFrame) -> dict[int, str]:
             if not (
                 isinstance(twin, pd.Series) and index.get_level_values(level).equals(pd.Index(twin))
             ):
-                levels[level] = _label(name)
+                levels[level] = label_text(name)
         elif isinstance(values, pd.DatetimeIndex | pd.PeriodIndex):
             levels[level] = "index" if "date" in frame.columns else "date"
         elif index.nlevels > 1:
@@ -126,7 +133,7 @@ def _index_levels(frame: pd.DataFrame) -> dict[int, str]:
 
 
 def _labels(frame: pd.DataFrame) -> list[str]:
-    return [*map(_label, frame.columns.tolist()), *_index_levels(frame).values()]
+    return [*map(label_text, frame.columns.tolist()), *_index_levels(frame).values()]
 
 
 def _series(frame: pd.DataFrame, place: int, rows: Any = slice(None)) -> "pd.Series[Any]":

@@ -2,6 +2,7 @@
 
 import glob
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import pyarrow as pa
@@ -14,7 +15,7 @@ from nl2viz_widget.sources.dialects.reading import icu_zone
 from nl2viz_widget.sources.dialects.template import fill
 from nl2viz_widget.sources.engines import locked
 from nl2viz_widget.sources.engines.engine import PEEK_ROWS, with_spelling
-from nl2viz_widget.sources.tables.arrow_table import describe_array
+from nl2viz_widget.sources.tables.arrow_table import describe_array, named_by_data
 from nl2viz_widget.sources.tables.table import SPELLING_ROWS, Held, LocalTable
 
 
@@ -37,8 +38,9 @@ class ParquetTable(LocalTable):
         first = self._select([exp.Star()], PEEK_ROWS)
         # DuckDB does not know the types that only the file's Arrow schema records.
         self._types = dict(zip(first.column_names, self.schema.types, strict=False))
+        private = named_by_data(self.schema)
         columns = [
-            self._describe(name, values)
+            replace(self._describe(name, values), named_by_data=name in private)
             for name, values in zip(first.column_names, first.columns, strict=True)
             if not (name.startswith("__index_level_") and pa.types.is_integer(values.type))
         ]

@@ -64,6 +64,10 @@ class LocalTable(Input):
         """A zoned column in UTC. A table that DuckDB scans is not asked."""
         raise NotImplementedError
 
+    def where(self, column: str, value: str) -> str | None:
+        """The place in its file of the first cell that holds this text."""
+        return None
+
     def stored(self, name: str) -> exp.Expr | None:
         """What to select in place of a column that the scan does not give as it should be."""
         return None
