@@ -122,7 +122,7 @@ def differences(old: Outline, new: Outline) -> Iterator[str]:
     if dropped:
         yield tr("Removed the filter {filters}.", filters=dropped)
     if added:
-        yield tr("Filtered to {filters}.", filters=added)
+        yield tr("Added the filter {filters}.", filters=added)
     added, dropped = _added_and_dropped(old.limits, new.limits)
     if dropped:
         yield tr("Dropped “{limit}”.", limit=dropped)

@@ -8,6 +8,7 @@ import ast
 import inspect
 import os
 import re
+from collections import ChainMap
 from collections.abc import Iterator
 from numbers import Number
 from types import FrameType
@@ -16,6 +17,8 @@ from typing import Any
 import pandas as pd
 
 from nl2viz_widget.conversation.store import digest
+from nl2viz_widget.widgets import cells
+from nl2viz_widget.widgets.source_code import running_call
 
 SAMPLED_ROWS = 1000
 # The arguments of `nv.chart` and `nv.network` that do not say what the data is.
@@ -25,17 +28,18 @@ _COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 
 def source_name(data: Any, question: str, named: str | None) -> str:
     """A digest. `named` is the source as a magic's line gives it."""
-    from executing import Source
-
     arguments: list[str] = []
     loops: list[list[Any]] = []
     for frame in _callers():
-        if (node := Source.executing(frame).node) is None:
-            loops.append([])  # code with no text may be a loop
-            continue
-        if isinstance(node, ast.Call):
-            arguments += _arguments(node, question)
-        loops += ([frame.f_locals.get(name) for name in names] for names in _loops(node, frame))
+        text, call = running_call(frame)
+        if call:
+            scope = ChainMap(frame.f_locals, frame.f_globals)
+            arguments += _arguments(call, question)
+            loops += ([scope.get(name) for name in names] for names in _loops(call))
+        elif not text:  # as under %%time, so the cell's own text is all that is known
+            cell = cells.running_code()
+            arguments += cell.casefold().split()
+            loops += [[]] if re.search(r"\b(for|while|map)\b", cell) else []
     keys = [_key(values) for values in loops]
     is_worded = all(key and isinstance(key[0], str) for key in keys)
     content = None if is_worded else _content(data)
@@ -59,8 +63,8 @@ def _arguments(call: ast.Call, question: str) -> list[str]:
     return [ast.unparse(v) for v in values if getattr(v, "value", None) != question]
 
 
-def _loops(node: Any, frame: FrameType) -> Iterator[list[str]]:
-    """The names that each loop around a node binds, within the frame that runs it."""
+def _loops(node: Any) -> Iterator[list[str]]:
+    """The names that each loop around a node binds, within its function."""
     if "map" in _names(node):
         yield []
     while node := getattr(node, "parent", None):
@@ -70,8 +74,6 @@ def _loops(node: Any, frame: FrameType) -> Iterator[list[str]]:
             yield []
         elif isinstance(node, _COMPREHENSIONS):
             yield from (_names(each.target) for each in node.generators)
-            if frame.f_code.co_name.endswith(("comp>", "genexpr>")):
-                return
         if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.Lambda):
             return
 

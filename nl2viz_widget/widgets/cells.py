@@ -26,6 +26,13 @@ def request() -> dict[str, Any]:
     return message if message.get("msg_type") == "execute_request" else {}
 
 
+def running_code() -> str:
+    message = request()
+    return str(
+        message["content"]["code"] if message else shell().history_manager.input_hist_raw[-1]
+    )
+
+
 def is_watched() -> bool:
     """Whether a person's page ran this cell. A headless runner stops listening when it ends."""
     message = request()
@@ -48,12 +55,10 @@ class Cell:
 
     def claim(self, recipe: str, first_recipe: str, source: str, question: str) -> CellClaim:
         """For the next widget of this run."""
-        message = request()
-        here = address(shell(), message)
+        here = address(shell(), request())
         # A twin that is not saved yet is not the saved cell that has its text.
         is_own_id = not here.handle or _handles.setdefault(here.cell, here.handle) == here.handle
-        code = message["content"]["code"] if message else shell().history_manager.input_hist_raw[-1]
-        text = digest(code.casefold().split())
+        text = digest(running_code().casefold().split())
         call, ordinal = self._count(digest(recipe, source, text))
         cell = here.cell if is_own_id else ""
         place = Place(recipe, here.notebook, cell, source, call, text, ordinal, here.handle)

@@ -75,7 +75,7 @@ class Call:
         return source_code(value, default if is_default else f"your_{default}")
 
     def _argument(self, parameter: str) -> str:
-        source, call = _running_call(self._frame)
+        source, call = running_call(self._frame)
         if call is None or called(call, self._frame.f_globals) != self._function:
             return ""
         plain = itertools.takewhile(lambda node: not isinstance(node, ast.Starred), call.args)
@@ -116,7 +116,7 @@ def called(call: ast.Call, scope: Mapping[str, Any]) -> Any:
     return None
 
 
-def _running_call(frame: FrameType) -> tuple[str, ast.Call | None]:
+def running_call(frame: FrameType) -> tuple[str, ast.Call | None]:
     """The frame's source, and the call in it that is running. Code from `exec` has no source."""
     source = "".join(linecache.getlines(frame.f_code.co_filename))
     positions = itertools.islice(frame.f_code.co_positions(), frame.f_lasti // 2, None)
@@ -127,10 +127,13 @@ def _running_call(frame: FrameType) -> tuple[str, ast.Call | None]:
 @lru_cache(maxsize=4)
 def _calls_by_end(source: str) -> dict[tuple[int | None, int | None], ast.Call]:
     try:
-        calls = [node for node in ast.walk(ast.parse(source)) if isinstance(node, ast.Call)]
+        nodes = list(ast.walk(ast.parse(source)))
     except SyntaxError:  # the file was edited while it ran
         return {}
-    return {(call.end_lineno, call.end_col_offset): call for call in calls}
+    for node in nodes:
+        for child in ast.iter_child_nodes(node):
+            vars(child)["parent"] = node  # for callsite.py, which looks for loops around a call
+    return {(n.end_lineno, n.end_col_offset): n for n in nodes if isinstance(n, ast.Call)}
 
 
 def _namespace() -> dict[str, Any]:

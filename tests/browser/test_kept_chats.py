@@ -10,7 +10,7 @@ CELL = "%%nl2chart sales -o w\nrevenue by region"
 def test_a_suspended_turn_is_shown_and_an_earlier_chat_is_offered(notebook):
     notebook.python(f"everything = sales = {SALES_CODE}")
     widget = notebook.widget(CELL)
-    expect(notebook.say(widget, "only Americas")).to_contain_text("Filtered to region = Americas.")
+    expect(notebook.say(widget, "only Americas")).to_contain_text("filter region = Americas.")
     notebook.say(widget, "make it a donut")
 
     notebook.python("sales = everything.head(3)")

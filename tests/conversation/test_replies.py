@@ -16,7 +16,7 @@ def said(widget, reply):
 @pytest.mark.parametrize(
     ("question", "message", "reply"),
     [
-        ("revenue by region", "only Asia", "Filtered to region = Asia."),
+        ("revenue by region", "only Asia", "Added the filter region = Asia."),
         ("revenue by region in Asia", "remove the filter", "Removed the filter region = Asia."),
         ("revenue by region", "by product instead", "Grouped by product instead of region."),
         ("revenue by region", "split by product", "Split by product."),
@@ -29,7 +29,7 @@ def said(widget, reply):
         (
             "revenue by region in Asia",
             "only Europe as a donut",
-            "Removed the filter region = Asia. Filtered to region = Europe. Drew a donut.",
+            "Removed the filter region = Asia. Added the filter region = Europe. Drew a donut.",
         ),
     ],
 )
@@ -60,25 +60,24 @@ def test_a_style_that_the_new_query_has_no_place_for_is_said_to_be_dropped():
     [
         (
             "SELECT region, sum(revenue) AS total FROM df WHERE product = 'Tea' GROUP BY region",
-            "Filtered to product = 'Tea'.",
+            "Added the filter product = 'Tea'.",
         ),
         (
             "SELECT product, max(revenue) AS most FROM df GROUP BY ALL ORDER BY most DESC LIMIT 2",
             "Showing MAX(revenue) instead of SUM(revenue). Grouped by product instead of region. "
             "Kept the first 2. Ordered by MAX(revenue), descending.",
         ),
-        (f"{BY_REGION} UNION ALL SELECT 'Mars', 1", None),
+        (BY_REGION.replace("df", "(SELECT * FROM df LIMIT 3)"), "Changed the query."),
     ],
 )
 def test_a_change_of_sql_is_said(sql, reply):
     w = nv.chart("revenue by region", sales())
-    text = said(w, w.call("run_sql", sql=sql))
-    assert text == reply if reply else text
+    assert said(w, w.call("run_sql", sql=sql)) == reply
 
 
 def test_a_change_on_top_of_the_users_sql_is_said():
     w = nv.chart("", sales(), sql=BY_REGION)
-    assert said(w, w.say("only Asia")) == "Filtered to region = Asia."
+    assert said(w, w.say("only Asia")) == "Added the filter region = Asia."
     assert w.undo().text == "Undone: “only Asia”. Removed the filter region = Asia."
 
 
@@ -88,9 +87,9 @@ def test_undo_and_redo_name_the_turn():
     w.call("set_kind", kind="donut")
     assert w.undo().text == "Undone: “Drew a donut”."
     assert w.undo().text == "Undone: “only Asia”. Removed the filter region = Asia."
-    assert w.redo().text == "Redone: “only Asia”. Filtered to region = Asia."
+    assert w.redo().text == "Redone: “only Asia”. Added the filter region = Asia."
 
 
 def test_the_change_is_said_in_the_language_of_the_message():
     w = nv.chart("revenue by region", sales())
-    assert said(w, w.say("只看 Asia")) == "已筛选：region = Asia。"
+    assert said(w, w.say("只看 Asia")) == "已添加筛选条件 region = Asia。"

@@ -61,6 +61,23 @@ def test_another_frame_does_not_get_the_chat():
         assert seen(kernel, "call", f"print('edited')\n{call}") == LINE
 
 
+def test_a_chat_stays_when_the_data_under_a_call_changes():
+    calls = {
+        "last": "nv.chart('revenue by region', sales[sales.revenue > 0])",
+        "timed": "%%time\ndisplay(nv.chart('revenue by region', sales))",
+        "helper": "def draw(data): return nv.chart('revenue by region', data)\ndraw(sales)",
+        "network": "import networkx\nnv.network(networkx.path_graph(len(sales)))",
+    }
+    with Kernel() as kernel:
+        for cell, code in calls.items():
+            chat(kernel, cell, "title it Mine", code=code)
+        kernel.run("sales = sales.head(4); from nl2viz_widget.widgets.cells import _cells")
+        for cell, code in calls.items():
+            kernel.run(code, cell)
+            (line,) = kernel.value(f"_cells[{cell!r}].widgets[0]._chat['lines'][-1:]")
+            assert line["message"] == "title it Mine"
+
+
 def test_a_cell_that_names_no_source_keeps_its_chat_for_the_frame_it_was_on():
     cell = "%%nl2chart -o w\nrevenue by region"
     with Kernel() as kernel:
