@@ -60,15 +60,19 @@ class Conversation(Generic[S, V]):
         return self.history.state if self.history else self.start
 
     @property
+    def suspensions(self) -> list[str]:
+        """A note on each turn that is suspended."""
+        entries = self.history.done if self.history else ()
+        with speaking(table(self.state.language, "replies")):
+            return [replies.suspension(entry) for entry in entries if entry.obstacle]
+
+    @property
     def notes(self) -> list[str]:
-        """The notices, and a note on each turn or chat that is kept but not in effect."""
-        if not (history := self.history):
-            return list(self.notices)
-        with speaking(table(history.state.language, "replies")):
-            notes = [replies.suspension(history.entries[index]) for index in history.suspended]
-            if self.earlier and not history.chat:
+        notes = [*self.notices, *self.suspensions]
+        if self.earlier and self.history and not self.history.chat:
+            with speaking(table(self.state.language, "replies")):
                 notes.append(tr("An earlier chat may belong to this chart. It is not applied."))
-        return [*self.notices, *notes]
+        return notes
 
     @property
     def offers(self) -> dict[Choice, History[S]]:

@@ -1,5 +1,6 @@
 """Still pictures of a view, made without a browser."""
 
+from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 from nl2viz_widget.charts.view import ChartView
@@ -43,14 +44,14 @@ def png(view: View, viewpoint: Viewpoint = None) -> bytes:
     return _pixels(drawing, _small_print(view), SCALES[0], few_colors=False)
 
 
-def notebook_picture(view: View) -> tuple[bytes, int]:
-    """A small PNG, and its width in CSS pixels."""
+def notebook_picture(view: View, notes: Sequence[str] = ()) -> tuple[bytes, int]:
+    """A small PNG, and its width in CSS pixels. `notes` follow those of the view."""
     with exporting(view):
         drawing, size = _drawing(view, IN_NOTEBOOK), 0.0
         for scale in SCALES[-1:] if len(drawing.elements) > DENSE_CHARACTERS else SCALES:
             # A picture's bytes grow a little faster than its width.
             if size * scale <= BUDGET_BYTES * 1.1 or scale == SCALES[-1]:
-                picture = _pixels(drawing, _small_print(view), scale, few_colors=True)
+                picture = _pixels(drawing, [*_small_print(view), *notes], scale, few_colors=True)
                 if len(picture) <= BUDGET_BYTES:
                     break
                 size = len(picture) / scale

@@ -282,7 +282,7 @@ class ConversingWidget(LinkedWidget, Generic[S, V]):
 
     def _follow(self) -> None:
         if self.is_drawn:
-            self._picture.follow(self.view)
+            self._picture.follow(self.view, self.conversation.suspensions)
 
     def _page_state(self) -> dict[str, Any]:
         traits: dict[str, Any] = {"_chat": {"lines": [n.shown() for n in list(self._transcript)]}}

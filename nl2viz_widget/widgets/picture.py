@@ -11,6 +11,7 @@ import struct
 import threading
 import weakref
 import zlib
+from collections.abc import Sequence
 from typing import Any
 
 from IPython.display import DisplayHandle
@@ -35,6 +36,7 @@ class Picture:
         self._timer: threading.Timer | None = None
         self._drawing, self._sending = threading.Lock(), threading.Lock()
         self._view: Any = None
+        self._notes: Sequence[str] = ()
         self._content: Content = NO_PICTURE, {}
         self._mark = {"picture": self.token}
         self.is_shown = False
@@ -51,11 +53,12 @@ class Picture:
         _shown.add(self)
         cells.shell().events.register("post_execute", _finish_if_headless)
 
-    def follow(self, view: Any) -> None:
+    def follow(self, view: Any, notes: Sequence[str] = ()) -> None:
         """Bring the picture up to date soon."""
         if not self.is_shown:
             return
         self.cancel()
+        self._notes = notes
         self._view, self._timer = view, threading.Timer(DELAY_SECONDS, self.finish)
         self._timer.daemon = True
         self._timer.start()
@@ -80,8 +83,8 @@ class Picture:
     def _drawn(self, view: Any) -> Content:
         from nl2viz_widget.export.picture import notebook_picture
 
-        png, width = notebook_picture(view)
-        text = " ".join([view.description, view.caption])
+        png, width = notebook_picture(view, self._notes)
+        text = " ".join([view.description, view.caption, *self._notes])
         return (
             {"image/png": base64.b64encode(self._marked(png)).decode(), "text/plain": text},
             {"image/png": {"width": width, "alt": text}, "vscode_altText": f"{text} {self.token}"},

@@ -1,8 +1,12 @@
 """A run never destroys a chat: each kept turn applies, or is suspended until it can."""
 
+from contextlib import suppress
+
 import networkx as nx
 import pandas as pd
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 import nl2viz_widget as nv
 from nl2viz_widget.conversation import history
@@ -198,3 +202,33 @@ def test_undo_in_code_takes_back_the_same_turn_on_every_run():
         w = run()
         w.undo()
         assert (as_dict(w), w.spec.kind) == (IN_2025, "bar")
+
+
+MESSAGES = [
+    *("only 2025", "exclude Asia", "by product instead", "split by product", "top 2", "undo"),
+    *("average instead", "make it a donut", "make Americas red", "title it T", "count by product"),
+]
+FRAMES = [
+    only_2024(),
+    sales().head(0),
+    sales().assign(units=1),
+    sales().rename(columns={"revenue": "Revenue"}),
+    *(sales().drop(columns=name) for name in sales()),
+]
+
+
+@settings(max_examples=20, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(
+    st.lists(st.sampled_from(MESSAGES), min_size=2, max_size=6),
+    st.lists(st.sampled_from(range(len(FRAMES))), min_size=1, max_size=3),
+)
+def test_no_run_on_other_data_changes_what_the_first_data_draws(messages, frames):
+    w = run(fresh=True)
+    for message in messages:
+        with suppress(nv.NL2VizError):
+            chat(w, message)
+    for frame in frames:
+        with suppress(nv.NL2VizError):
+            run(FRAMES[frame])
+    for again in (run(), run(sales().assign(units=1))):
+        assert (again.option, suspended(again)) == (w.option, [])

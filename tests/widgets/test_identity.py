@@ -201,6 +201,19 @@ def test_a_headless_run_draws_its_own_notebooks_chat_and_hides_none(execute):
     assert kinds == ["bar", "pie"]
 
 
+def test_run_all_keeps_a_chat_that_was_held_after_a_later_cell_changed_the_frame():
+    later = "sales['profit'] = sales.revenue / 2"
+    notebook = saved("a.ipynb", a=CELL, b=later)
+    with Kernel(notebook) as kernel:
+        (widget,) = kernel.run(CELL, "a").widgets
+        kernel.run(later, "b")
+        for message in ["only 2025", "profit instead"]:
+            assert kernel.chat(widget, message)["status"] == "done"
+    picture = by_nbconvert(notebook).cells[1].outputs[-1].data["text/plain"]
+    assert "year of day = 2025" in picture
+    assert "“profit instead” is suspended" in picture
+
+
 def test_a_follow_up_cell_keeps_its_chat_when_the_chart_above_changes():
     follow_up = "%%nl2chart -o w\nnow as a pie"
     with Kernel() as kernel:
