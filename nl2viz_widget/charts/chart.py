@@ -32,7 +32,7 @@ class Chart(Subject[ChartState, ChartView]):
     def __init__(self, source: Source) -> None:
         self.source = source
         self.selection: Selection | None = None
-        self._results: deque[tuple[Query, bool | None, Rows]] = deque(maxlen=RESULTS_KEPT)
+        self._results: deque[tuple[Query, object, Rows]] = deque(maxlen=RESULTS_KEPT)
         self._views: deque[tuple[Rows, ChartView]] = deque(maxlen=VIEWS_KEPT)
 
     def blank(self) -> ChartState:
@@ -60,7 +60,7 @@ class Chart(Subject[ChartState, ChartView]):
         if names := fit.new_names(state.chosen, new.chosen):
             fit.check_names(names, self.names(new))
         check_effect(state.chosen, new, self.draw)
-        is_restyle = new.query is state.query and new.day_first == state.day_first
+        is_restyle = new.query is state.query and new.conversions == state.conversions
         if text and is_restyle and self._looks_the_same(state, new):
             if new.chosen == state.chosen:  # it may have been chosen for a type that could show it
                 self._check_again(new, calls)
@@ -113,12 +113,13 @@ class Chart(Subject[ChartState, ChartView]):
     def _rows(self, state: ChartState) -> Rows:
         """A restyle keeps the Query object, so it finds the rows that are already here."""
         query = _query(state)
-        for known, day_first, rows in list(self._results):
-            if known is query and day_first == state.day_first:
+        for known, conversions, rows in list(self._results):
+            if known is query and conversions == state.conversions:
                 return rows
         self.source.read_dates(state.day_first)
+        self.source.merge_labels(state.merge_labels)
         rows = Rows.run(query, self.source)
-        self._results.append((query, state.day_first, rows))
+        self._results.append((query, state.conversions, rows))
         return rows
 
     def _some_rows(self, state: ChartState) -> Rows:

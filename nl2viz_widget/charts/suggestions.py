@@ -23,6 +23,8 @@ def suggest(spec: ChartSpec, result: Rows, drawn: Rows) -> list[Choice]:
     choices = [*map(as_type, forms[:2]), *_restyles(spec, drawn)]
     if spec.kind != "table" and "table" not in forms[:2]:
         choices.append(as_type("table"))
+    if result.result.has_variants:
+        choices.insert(0, _choice(tr("merge labels"), "merge_labels"))
     return choices[:MOST]
 
 

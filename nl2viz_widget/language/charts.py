@@ -24,6 +24,7 @@ from nl2viz_widget.query.normalize import normalize
 from nl2viz_widget.query.query import Query
 from nl2viz_widget.query.reading import ColumnRef, Not, Reading
 from nl2viz_widget.query.walk import is_aggregated
+from nl2viz_widget.sources.codes import is_amount_name
 from nl2viz_widget.sources.glossary import glossary
 
 MOST_CHARACTERS = 2000
@@ -91,6 +92,8 @@ class _Asking:
 
     def plan(self) -> Plan:
         sheet = self.sheets[0]
+        if cause := _flaw_in_the_data(sheet):
+            raise NeedsClarification(cause)
         if sheet.doubts:
             raise clarify.doubted(sheet, self._works)
         if question := clarify.tied(self.sheets, self._works):
@@ -207,6 +210,24 @@ class _Asking:
             styles.append(call("set_sort", by="query"))
         reset = [call("reset_style")] if state.query and not sheet.follows else []
         return [*reset, call("set_query", query=query), *in_order(styles)]
+
+
+def _flaw_in_the_data(sheet: Sheet) -> str:
+    """The cell or the duplicate that stands in the way of this question, if one does."""
+    source, troubles = sheet.schema.source, {doubt.trouble for doubt in sheet.doubts}
+    if "unrelated" in troubles:
+        return source.why_not_joined(sheet.tables)
+    for mention in sheet.mentions:
+        if isinstance(mention, Thing) and isinstance(term := mention.term, ColumnRef):
+            is_text = source.tables[term.table].column[term.column].kind == "text"
+            wants_numbers = troubles - {"unknown", "no value"} or is_amount_name(term.column)
+            if (
+                is_text
+                and wants_numbers
+                and (cause := source.why_not_numbers(term.table, term.column))
+            ):
+                return cause
+    return ""
 
 
 def _loose_links(sheet: Sheet) -> list[str]:

@@ -68,7 +68,8 @@ class Paths:
                     table=present[0],
                     other=missing[0],
                 )
-                raise NeedsClarification(message)
+                cause = self._source.why_not_joined([present[0], missing[0]])
+                raise NeedsClarification(cause or message)
             steps += path
             reached += [step.table for step in path]
             missing = [table for table in missing if table not in reached]

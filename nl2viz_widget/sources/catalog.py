@@ -58,6 +58,7 @@ class Table:
     schema: str | None = None
     comment: str = ""
     is_view: bool = False
+    is_file: bool = False
     # Its name is a stored value, such as a key of a JSON object.
     named_by_data: bool = False
     notes: tuple[Note, ...] = field(default=(), compare=False, repr=False)

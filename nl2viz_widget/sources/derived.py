@@ -8,7 +8,7 @@ import pyarrow as pa
 from sqlglot import exp
 
 from nl2viz_widget.core.values import Scalar
-from nl2viz_widget.sources import binding
+from nl2viz_widget.sources import binding, flaws
 from nl2viz_widget.sources.catalog import Table
 from nl2viz_widget.sources.engines.engine import Schema
 from nl2viz_widget.sources.errors import as_query_errors
@@ -36,6 +36,13 @@ class DerivedSource(SqlSource):
         # The earlier chart's answer stands until another is given.
         if day_first is not None:
             self._base.read_dates(day_first)
+
+    def merge_labels(self, merge: bool | None) -> None:
+        if merge is not None:
+            self._base.merge_labels(merge)
+
+    def why_not_numbers(self, table: str, column: str) -> str:
+        return flaws.not_a_number(column, self._sample(table, column), lambda value: None)
 
     def refresh(self) -> None:
         super().refresh()

@@ -41,7 +41,10 @@ def declared_keys(keys: Iterable[ForeignKey], tables: Mapping[str, Table]) -> li
 
 
 def inferred_keys(
-    tables: Mapping[str, Table], declared: Iterable[ForeignKey], sample: SampleOf
+    tables: Mapping[str, Table],
+    declared: Iterable[ForeignKey],
+    sample: SampleOf,
+    nearly_unique: bool = False,
 ) -> list[ForeignKey]:
     """For each column with no declared key, the unique column that it most likely points to."""
     if len(tables) < 2:
@@ -69,7 +72,9 @@ def inferred_keys(
                 mirror = ForeignKey(target.name, (end.name,), table.name, (column.name,), True)
                 if column.is_numeric != end.is_numeric or column.is_temporal != end.is_temporal:
                     continue
-                if mirror not in found and (not sampled or _holds(key, target, sample, least)):
+                if mirror not in found and (
+                    not sampled or _holds(key, target, sample, least, nearly_unique)
+                ):
                     found.append(key)
                     break
     return found
@@ -118,12 +123,12 @@ def _text_keys(tables: Mapping[str, Table]) -> Iterator[tuple[Table, Column]]:
         yield from ((table, column) for column in table.columns[:2] if column.kind == "text")
 
 
-def _holds(key: ForeignKey, target: Table, sample: SampleOf, least: float) -> bool:
-    """Whether the target is unique, and holds the values that point to it."""
+def _holds(key: ForeignKey, target: Table, sample: SampleOf, least: float, nearly: bool) -> bool:
+    """Whether the target is unique, or `nearly` so, and holds the values that point to it."""
     ends = sample(key.target, key.target_columns[0])
     if target.primary_key != key.target_columns:
-        profile = ends.profile
-        if not profile.distinct or profile.distinct < profile.rows - profile.nulls:
+        distinct = ends.profile.distinct
+        if not distinct or ends.repeats > (distinct if nearly else 0):
             return False
     starts = sample(key.table, key.columns[0])
     if key.columns == key.target_columns and key.columns[0].lower() in _KEY_WORDS:

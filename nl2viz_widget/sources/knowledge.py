@@ -27,6 +27,7 @@ class Knowledge:
         self.tables = _keys_as_stored(schema.tables, self.declared)
         self.keys: Sequence[ForeignKey] | None = None
         self.conversions: dict[tuple[str, str], list[Conversion]] = {}
+        self.label_counts: dict[tuple[str, str], Mapping[str, int]] = {}
         self._samples: dict[tuple[str, str], Sample] = {}
         self._sampled_with: dict[str, dict[str, list[Column]]] = {}
 

@@ -1,6 +1,6 @@
 """A query's rows. A small result is fetched once; a large one stays in its engine."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 import pandas as pd
@@ -39,18 +39,21 @@ class Statement:
     # The source's columns that it reads.
     reads: Sequence[Column]
     notes: Sequence[str]
+    # From the first rows, notes on the labels that could be merged.
+    offers: Callable[[pa.Table], Sequence[str]]
 
 
 class SqlResult(Result):
     def __init__(self, statement: Statement) -> None:
         self._statement: Statement | None = statement
         self._count: int | None = None
-        self.notes = statement.notes
         with as_query_errors():
             rows = statement.fetch(_limited(statement.query, SMALL_ROWS + 1))
             self._intervals = [pa.types.is_interval(t) for t in rows.schema.types]
             self.columns = _columns(rows, statement)
             self._keep(rows, SMALL_ROWS + 1)
+            offers = statement.offers(self._rows)
+        self.notes, self.has_variants = [*statement.notes, *offers], bool(offers)
 
     def head(self, rows: int) -> pa.Table:
         if rows > self._rows.num_rows and self._count != self._rows.num_rows:

@@ -54,6 +54,11 @@ class Sample:
         listed = tuple(counted.field(0).take(commonest).to_pylist())
         return Profile(rows, len(counted), nulls, low, high, listed, self.exact)
 
+    @property
+    def repeats(self) -> int:
+        """How many rows hold a value that an earlier one does."""
+        return self.profile.rows - self.profile.nulls - self.profile.distinct
+
     @cached_property
     def distinct(self) -> frozenset[Any]:
         return frozenset(counts_of(self.values))

@@ -17,6 +17,8 @@ class Result(ABC):
     columns: Sequence[Column]
     # What was converted or assumed in the columns that the query reads.
     notes: Sequence[str]
+    # Some of its labels are spelled in several ways, and were not merged.
+    has_variants: bool = False
 
     @abstractmethod
     def head(self, rows: int) -> pa.Table:
@@ -74,6 +76,18 @@ class Source(ABC):
     @abstractmethod
     def read_dates(self, day_first: bool | None) -> None:
         """Say how to read dates such as 1/2/24. With `None`, a query on them raises."""
+
+    @abstractmethod
+    def merge_labels(self, merge: bool | None) -> None:
+        """Say whether `North` and `north ` are one label. With `None`, they are in a file."""
+
+    @abstractmethod
+    def why_not_numbers(self, table: str, column: str) -> str:
+        """A sentence that names the cell for which a column of numbers is text, or nothing."""
+
+    @abstractmethod
+    def why_not_joined(self, tables: Collection[str]) -> str:
+        """A sentence that names the duplicate for which no key links these, or nothing."""
 
     @abstractmethod
     def refresh(self) -> None:

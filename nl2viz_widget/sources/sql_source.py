@@ -3,7 +3,7 @@
 import hashlib
 import weakref
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
-from functools import cache
+from functools import cache, partial
 
 import pyarrow as pa
 from sqlglot import exp
@@ -11,7 +11,7 @@ from sqlglot import exp
 from nl2viz_widget.core.errors import NL2VizError, SourceError
 from nl2viz_widget.core.text import tr
 from nl2viz_widget.core.values import Scalar
-from nl2viz_widget.sources import binding, instants
+from nl2viz_widget.sources import binding, flaws, instants
 from nl2viz_widget.sources.catalog import Column, ForeignKey, Profile, StoredValue, Table
 from nl2viz_widget.sources.conversions import choose, conversions
 from nl2viz_widget.sources.cross_joins import check_cross_joins
@@ -22,6 +22,7 @@ from nl2viz_widget.sources.guard import guard, point_at, table_read
 from nl2viz_widget.sources.keys import inferred_keys
 from nl2viz_widget.sources.knowledge import Knowledge, knowledge_of
 from nl2viz_widget.sources.lookup import find_values
+from nl2viz_widget.sources.merging import Merging, count_labels
 from nl2viz_widget.sources.results import SqlResult, Statement
 from nl2viz_widget.sources.samples import Sample
 from nl2viz_widget.sources.source import Result, Source
@@ -35,6 +36,7 @@ class SqlSource(Source):
         self._version: Hashable | None = None
         self._is_stale = True
         self._day_first: bool | None = None
+        self._merge_labels: bool | None = None
         self._results: weakref.WeakSet[SqlResult] = weakref.WeakSet()
 
     @property
@@ -78,6 +80,16 @@ class SqlSource(Source):
 
     def read_dates(self, day_first: bool | None) -> None:
         self._day_first = day_first
+
+    def merge_labels(self, merge: bool | None) -> None:
+        self._merge_labels = merge
+
+    def why_not_numbers(self, table: str, column: str) -> str:
+        where = partial(self._engine.where, self.tables[table], column)
+        return flaws.not_a_number(column, self._sample(table, column), where)
+
+    def why_not_joined(self, tables: Collection[str]) -> str:
+        return flaws.repeated_key(tables, self.tables, self._sample)
 
     def refresh(self) -> None:
         self._is_stale = True
@@ -126,6 +138,7 @@ class SqlSource(Source):
         """A source on the same data, which outlives this one's `close`."""
         twin = SqlSource(self._engine)
         twin.read_dates(self._day_first)
+        twin.merge_labels(self._merge_labels)
         return twin
 
     def _check(self, sql: str) -> exp.Query:
@@ -168,11 +181,13 @@ class SqlSource(Source):
             binding.put_parameters(query, params, self.dialect, zone)
             nodes = list(query.find_all(exp.Table))
             fetch = engine.snapshot(reads, instants.instants_by_table(nodes, tables))
+            count = partial(self._label_counts, fetch)
+            merging = Merging(query, reads, tables, self._merge_labels, self._sample, count)
             notes: list[str] = []
             for name, columns in reads.items():
                 table = tables[name]
                 notes += [note() for note in table.notes]
-                values = [self._value(table, column, fetch, notes) for column in columns]
+                values = [self._value(table, c, fetch, merging, notes) for c in columns]
                 for column in columns:
                     notes += _notes_on(column)
                     if column.order and self.dialect == "duckdb":
@@ -185,14 +200,23 @@ class SqlSource(Source):
                     if any(isinstance(value, exp.Alias) for value in listed):
                         view = exp.select(*listed).from_(point_at(table.reference(), table))
                         binding.read_through(node, view)
-            return Statement(query, self.dialect, fetch, read, list(dict.fromkeys(notes)))
+            notes = list(dict.fromkeys([*notes, *merging.notes]))
+            return Statement(query, self.dialect, fetch, read, notes, merging.offers)
 
-    def _value(self, table: Table, column: Column, fetch: Fetch, notes: list[str]) -> exp.Expr:
+    def _label_counts(self, fetch: Fetch, table: Table, column: Column) -> Mapping[str, int]:
+        counted, key = self._known.label_counts, (table.name, column.name)
+        if key not in counted:
+            counted[key] = count_labels(fetch, table, column)
+        return counted[key]
+
+    def _value(
+        self, table: Table, column: Column, fetch: Fetch, merging: Merging, notes: list[str]
+    ) -> exp.Expr:
         """What to select so that the column is what the catalog says it is."""
         engine, stored = self._engine, exp.column(column.name, quoted=True)
         if column.fault:
             raise SourceError(column.fault())
-        value = engine.stored(table, column)
+        value = engine.stored(table, column) or merging.value(table, column)
         if column.order and self.dialect == "duckdb":
             value = binding.enum_of(stored, column)
         elif column.spelling:

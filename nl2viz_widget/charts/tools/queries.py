@@ -42,6 +42,14 @@ def read_dates(state: ChartState, chart: Chart, day_first: bool) -> Changed:
 
 
 @tools.private_tool
+def merge_labels(state: ChartState, chart: Chart, merge: bool = True) -> Changed:
+    """Draw labels that differ only in case, form, padding or a full stop as one, or else apart."""
+    chart.source.merge_labels(merge)
+    said = tr("Spellings of one label are merged.") if merge else tr("Labels are kept as stored.")
+    return Change(state.but(merge_labels=merge), said)
+
+
+@tools.private_tool
 def set_option(state: ChartState, chart: Chart, option: dict[str, Any]) -> Changed:
     """Merge raw ECharts JSON over the chart's option. An empty one removes what was merged."""
     option = merged(state.option, checked(option)) if option else {}

@@ -55,7 +55,7 @@ def in_order(calls: Iterable[ToolCall]) -> list[ToolCall]:
     calls = list(calls)
     kinds = [call for call in calls if call.name == "set_kind"]
     named = [call for call in kinds if call.arguments["kind"] != "auto"]
-    first = [call for call in calls if call.name in ("read_dates", "reset_style")]
+    first = [call for call in calls if call.name in ("read_dates", "merge_labels", "reset_style")]
     others = (call for call in calls if call not in (*first, *kinds))
     # A colour for one series comes after those for all, which would clear it.
     return [*first, *(named or kinds)[-1:], *sorted(others, key=lambda c: "of" in c.arguments)]

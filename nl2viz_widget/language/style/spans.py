@@ -14,7 +14,7 @@ from nl2viz_widget.text.tokens import Token
 
 _TELLING = (
     "kind", "setting", "stack", "orientation", "panels", "smooth", "grid", "scale", "dates",
-    "axis", "numbers",
+    "axis", "numbers", "variants",
 )  # fmt: skip
 
 

@@ -77,6 +77,10 @@ class Engine(ABC):
         """Up to `rows` rows, as they are stored."""
         return self.fetch(first_rows(table, columns, rows))
 
+    def where(self, table: Table, column: str, value: str) -> str | None:
+        """The place of a cell that holds this text, if the table is a file of rows or cells."""
+        return None
+
     def stored(self, table: Table, column: Column) -> exp.Expr | None:
         """What to select in place of a column that needs adapting, other than by its spelling."""
         if column.kind != "duration":

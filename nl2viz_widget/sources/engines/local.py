@@ -35,10 +35,10 @@ class LocalEngine(Engine):
         found = [pair for name in self._inputs for pair in self._load(name)]
         names = distinct_names(name for name, _ in found)
         self._tables = {name: table for name, (_, table) in zip(names, found, strict=True)}
-        tables, failures = {}, []
+        tables, failures, in_memory = {}, [], set(self._inputs.values())
         for name, table in self._tables.items():
             try:
-                tables[name] = _described(name, table)
+                tables[name] = replace(_described(name, table), is_file=table not in in_memory)
             except SourceError as failure:
                 failures.append(failure)
         # Among all the frames of a notebook, an odd one must not spoil the others.
@@ -51,6 +51,9 @@ class LocalEngine(Engine):
 
     def sample(self, table: Table, columns: Sequence[str], rows: int) -> pa.Table:
         return self._tables[table.name].sample(columns, rows)
+
+    def where(self, table: Table, column: str, value: str) -> str | None:
+        return self._tables[table.name].where(column, value)
 
     def stored(self, table: Table, column: Column) -> exp.Expr | None:
         return self._tables[table.name].stored(column.name)

@@ -6,6 +6,7 @@ from nl2viz_widget.language.style.rules.rule import Rule
 # A word with several meanings goes to the first rule that can use it.
 RULES: tuple[Rule, ...] = (
     whole.date_order,
+    whole.label_merging,
     layout.chart_type,
     texts.names,
     layout.swapping,

@@ -1,4 +1,4 @@
-"""What concerns the whole chart: how dates are read, and starting afresh."""
+"""What concerns the whole chart: how dates and labels are read, and starting afresh."""
 
 from nl2viz_widget.core.choices import call
 from nl2viz_widget.language.style.clauses import Clause
@@ -9,6 +9,11 @@ from nl2viz_widget.language.style.scene import Scene
 def date_order(clause: Clause, scene: Scene) -> Calls:
     first = clause.value("dates")
     return [call("read_dates", day_first=first == "day")] if first else None
+
+
+def label_merging(clause: Clause, scene: Scene) -> Calls:
+    how = clause.value("variants")
+    return [call("merge_labels", merge=how == "merged")] if how else None
 
 
 def resetting(clause: Clause, scene: Scene) -> Calls:
