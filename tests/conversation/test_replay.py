@@ -11,10 +11,9 @@ from hypothesis import strategies as st
 import nl2viz_widget as nv
 from nl2viz_widget.conversation import history
 from nl2viz_widget.conversation.interpreters import Request
-from nl2viz_widget.core.choices import call
-from nl2viz_widget.core.turn import Plan
-from nl2viz_widget.query.query import Query
 from tests.data import as_dict, sales
+from tests.llm.conftest import server  # noqa: F401
+from tests.llm.scripted import plan, verdict
 
 ALL = {"Europe": 330, "Asia": 110, "Americas": 50}
 IN_2025 = {"Europe": 10, "Asia": 30, "Americas": 50}
@@ -120,17 +119,21 @@ def test_a_filter_on_the_users_own_sql_is_suspended_alone():
     assert (as_dict(w), suspended(w)) == ({"EU": 165, "Asia": 55}, ["only Americas and Europe"])
 
 
-def test_a_models_sql_does_not_drop_a_filter_that_comes_back():
-    chat(run(), "only Americas")
+def test_a_models_turns_are_tried_without_the_model(server):  # noqa: F811
+    select = "SELECT region, sum(revenue) AS total FROM df {} GROUP BY 1"
+    server.says(plan(select.format("")), verdict())
+    server.says(plan(select.format("WHERE year(day) = 2025")), verdict())
+    chat(run(), "just the latest year")
+    server.requests.clear()
+    assert as_dict(run(sales().assign(units=1))) == IN_2025
     w = run(only_2024())
-    query = Query(sql="SELECT product, sum(revenue) AS total FROM df GROUP BY 1")
-    w._start(Request("by product", Plan([call("set_query", query=query)]))).result()
-    talk = w.conversation
-    *others, last = talk.history.entries
-    by_model = last.but(exchange=last.exchange.but(by="model"))
-    talk.record.save(talk.history.but(entries=(*others, by_model)))
+    assert (as_dict(w), suspended(w), server.requests) == (IN_2024, ["just the latest year"], [])
+
+    # Its SQL knows nothing of the suspended filter, and must not drop it when that comes back.
+    server.says(plan(select.format("").replace("region", "product")), verdict())
+    chat(w, "and for each product?")
     w = run()
-    assert (as_dict(w), suspended(w)) == ({"Americas": 50}, ["by product"])
+    assert (as_dict(w), suspended(w)) == (IN_2025, ["and for each product?"])
 
 
 def test_a_new_column_that_the_question_names_is_read():
