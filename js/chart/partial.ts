@@ -40,7 +40,8 @@ function outline({ option, theme }: Sheet, series: Json, rows: Cell[][]): void {
 
 /** A line has one style, so dashes in the page's colour are laid over its stretch to such a point. */
 function dashSegments({ theme }: Sheet, series: Json, rows: Cell[][]): void {
-  if (series.smooth || series.stack) return;
+  // They would miss a curve or a layer, and cut through values.
+  if (series.smooth || series.stack || series.label.show) return;
   const { x, y } = series.encode;
   const partial = new Set<number>(series.hints.partial.at);
   const lineStyle = { color: theme.background, type: DASHES, width: series.lineStyle.width + 1 };
@@ -51,7 +52,7 @@ function dashSegments({ theme }: Sheet, series: Json, rows: Cell[][]): void {
     .map(ends)
     .filter((both) => both.every(([, value]) => value !== null && !Number.isNaN(value)))
     .map(([from, to]) => [{ coord: from, ...look }, { coord: to }]);
-  series.markLine ??= { silent: true, symbol: "none", z: series.z, data: [] };
+  series.markLine ??= { silent: true, symbol: "none", z: series.z + 1, data: [] };
   series.markLine.data.push(...segments);
 }
 
@@ -64,6 +65,7 @@ function placeWord(sheet: Sheet, series: Json, point: Json, rows: Cell[][]): voi
   const onEdge = !axisOf(option, series, "x")?.boundaryGap && !hints.horizontal;
   Object.assign(point.label, { distance: 4 + (valued ? room + 2 : 0), fontWeight: "normal" });
   if (onEdge) point.label.align = at ? "right" : "left";
+  series.markPoint.z = 9;
   point.itemStyle.color = theme.background;
   point.itemStyle.borderColor = [series.color].flat()[0];
   if (series.type === "bar") point.itemStyle.borderWidth = 0;

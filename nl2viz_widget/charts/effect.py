@@ -48,6 +48,8 @@ def _shows(state: ChartState, undone: dict[str, Any], draw: Draw) -> bool:
     chosen = getattr(state.chosen, name)
     if name in ("x", "y", "series", "size", "facet"):
         return bool(chosen == getattr(view.spec, name))
+    if (name, view.spec.kind) == ("markers", "scatter"):  # it is nothing but markers
+        return True
     if name in ("stack", "sort", "top") and chosen != getattr(view.spec, name):
         return False
     return any(
@@ -62,7 +64,9 @@ def _contrary(name: str, chosen: Any) -> dict[str, Any]:
         return {name: chosen.but(descending=not chosen.descending)}
     if isinstance(chosen, bool):
         return {name: not chosen}
-    others = {"stack": "none", "legend": "none", "top": 1, "bins": 1, "colors": ("#010203",)}
+    if (name, chosen) == ("legend", "top"):  # where it stands unasked
+        return {name: "none"}
+    others = {"stack": "none", "top": 1, "bins": 1, "colors": ("#010203",)}
     return {name: others[name]} if name in others else {}
 
 

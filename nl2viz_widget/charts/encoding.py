@@ -104,6 +104,8 @@ def resolve(rows: Rows, query: Query, chosen: Chosen, notes: list[str]) -> tuple
         # A line through a ranking would draw a fall that never happened.
         by_size = rows.outline.ranked or (rows.limited and rows[spec.x].is_continuous)
         if sort.by == "value" or (sort.by == "query" and by_size):
+            if query.ordered and not rows.limited:
+                notes.append(tr("A line is drawn in the order of its axis, and not by value."))
             sort = Sort(by="label")
         spec = spec if spec.series else spec.but(top=None)
     return spec.but(sort=sort, title=title), rows

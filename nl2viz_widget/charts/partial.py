@@ -22,6 +22,7 @@ from nl2viz_widget.query.reading import (
     Term,
     Window,
 )
+from nl2viz_widget.query.walk import find
 from nl2viz_widget.sources.source import Source
 
 FREQUENCIES = {"year": "Y", "quarter": "Q", "month": "M", "week": "W", "day": "D", "hour": "h"}
@@ -60,6 +61,9 @@ def partial_periods(
         return []
     filters = [test for test in outline.rows.conditions if reads_only(bucket.of, test)]
     first, last, usual = _span(bucket, filters, source)
+    # A change from a partial period is as misleading as that period.
+    windows = find(Window, *outline.terms.values())
+    lags = sorted({0, *(w.periods for w in windows if w.window in ("growth", "change"))})
     found = []
     for edge, is_last in ((first, False), (last, True)) if first < last else ():
         period = edge.to_period(FREQUENCIES[bucket.grain])
@@ -67,9 +71,9 @@ def partial_periods(
         # Had the data gone on as usual, it would have had another time in this period.
         continues = start <= (edge + usual if is_last else edge - usual) < end
         if continues and (end - edge if is_last else edge - start) > NEGLIGIBLE * (end - start):
-            value = _as_in(frame[name], period)
-            if not whole or (frame[name] == value).any():
-                found.append(Partial(name, value, edge, is_last))
+            values = (_as_in(frame[name], period + lag) for lag in lags)
+            drawn = (value for value in values if not whole or (frame[name] == value).any())
+            found += [Partial(name, value, edge, is_last) for value in drawn]
     return found
 
 

@@ -108,6 +108,11 @@ def test_a_refusal_offers_a_type_that_would_show_it(draw, sales):
     assert raised.value.choices[0].calls[0].arguments == {"kind": "bar"}
 
 
+def test_the_values_of_a_box_plot_are_its_medians(draw):
+    chart = draw(pd.DataFrame({"n": [1, 2, 4, 8, 9]}), kind="box", set_labels={"show": True})
+    assert [point["name"] for point in chart.option["series"][0]["markPoint"]["data"]] == ["4"]
+
+
 def test_one_choice_that_would_not_show_refuses_the_whole_turn(draw, sales):
     chart = draw(sales, BY_BOTH)
     with pytest.raises(NL2VizError):

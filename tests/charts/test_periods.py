@@ -140,6 +140,11 @@ def test_a_partial_period_in_sql_is_marked(draw):
     assert partial(draw(daily("2025-01-01", "2025-04-10"), sql)) == ["2025-04"]
 
 
+def test_growth_from_a_partial_period_is_marked():
+    chart = nv.chart("monthly growth in amount", daily("2025-01-20", "2025-05-31"))
+    assert partial(chart) == ["2025-02"]
+
+
 def test_a_trend_leaves_a_partial_period_out():
     chart = nv.chart("weekly total amount with a trend line", daily("2025-03-03", "2025-03-25"))
     assert only(chart) == [7] * 4

@@ -288,6 +288,11 @@ def _add_boxes(
         | {"itemStyle": {"borderWidth": 1.5}, "hints": {"heading": tip(0, ""), "tips": tips}},
         lambda at: {**pick, **keys[at]},
     )
+    if spec.labels:
+        medians, along = frame["nv_median"].to_numpy(float), np.array(names, object)
+        right, up = (medians, along) if spec.horizontal else (along, medians)
+        texts = [figure.text(median, measure) for median in medians]
+        overlays.mark_points(series, right, up, texts, {"symbolSize": 0.1})
     owners = np.repeat(np.arange(len(frame)), frame["nv_points"].map(len).to_numpy(int))
     if owners.size:
         points = np.concatenate(list(frame["nv_points"]))
