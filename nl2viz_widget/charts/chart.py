@@ -1,7 +1,7 @@
 """A source, and the charts that are drawn from it."""
 
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from nl2viz_widget.charts import fit
 from nl2viz_widget.charts.effect import check_effect, newly_chosen
@@ -16,10 +16,11 @@ from nl2viz_widget.charts.view import ChartView
 from nl2viz_widget.core.choices import ToolCall
 from nl2viz_widget.core.errors import NL2VizError, ToolError
 from nl2viz_widget.core.subject import Subject
-from nl2viz_widget.core.text import listing, tr
+from nl2viz_widget.core.text import listing, speaking, tr
 from nl2viz_widget.core.tools import Change
 from nl2viz_widget.query.query import Query
 from nl2viz_widget.sources.source import Result, Source
+from nl2viz_widget.text.vocabulary import table
 
 # Enough for the committed query, and a few candidates for the next.
 RESULTS_KEPT = 4
@@ -32,6 +33,8 @@ class Chart(Subject[ChartState, ChartView]):
     def __init__(self, source: Source) -> None:
         self.source = source
         self.selection: Selection | None = None
+        # Called when a view that may be on the page has been drawn again.
+        self.on_redrawn: Callable[[], object] = lambda: None
         self._results: deque[tuple[Query, object, Rows]] = deque(maxlen=RESULTS_KEPT)
         self._views: deque[tuple[Rows, ChartView]] = deque(maxlen=VIEWS_KEPT)
 
@@ -44,6 +47,7 @@ class Chart(Subject[ChartState, ChartView]):
         known = (view for its, view in list(self._views) if its is rows and view.state == state)
         view = next(known, None) or ChartView(state, _query(state), rows)
         self._views.append((rows, view))
+        view.catch_up = self._catch_up
         return view
 
     def apply(self, state: ChartState, calls: Iterable[ToolCall]) -> Change[ChartState]:
@@ -121,6 +125,24 @@ class Chart(Subject[ChartState, ChartView]):
         rows = Rows.run(query, self.source)
         self._results.append((query, state.conversions, rows))
         return rows
+
+    def _catch_up(self, view: ChartView) -> None:
+        """A large result is drawn in its engine and fetched later, when the data may differ."""
+        state, query = view.state, _query(view.state)
+        with speaking(table(state.language, "replies")):
+            rows = Rows.of(view.result, query, self.source)
+            others = [kept for kept in self._results if kept[2].result is not view.result]
+            self._results = deque([*others, (query, state.conversions, rows)], RESULTS_KEPT)
+            if is_empty(rows):
+                raise explain_empty(query, self.source)
+            again = ChartView(state, query, rows)
+            note = tr(
+                "The data changed after this chart was drawn, so it was drawn again from the rows "
+                "in .data."
+            )
+        again.notes.append(note)
+        vars(view).update(vars(again))
+        self.on_redrawn()
 
     def _some_rows(self, state: ChartState) -> Rows:
         rows = self._rows(state)

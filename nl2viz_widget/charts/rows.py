@@ -57,7 +57,10 @@ class Rows:
 
     @classmethod
     def run(cls, query: Query, source: Source) -> Rows:
-        result = source.run(query.sql, query.params)
+        return cls.of(source.run(query.sql, query.params), query, source)
+
+    @classmethod
+    def of(cls, result: Result, query: Query, source: Source) -> Rows:
         head = _to_pandas(result.head(WHOLE + 1))
         head.columns = pd.Index([column.name for column in result.columns])
         tree = None if query.fields else parsed(query.sql, source.dialect)

@@ -3,7 +3,7 @@
 import copy
 import math
 import zlib
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 from typing import Any
 
@@ -34,8 +34,12 @@ _PLACING = (
 
 
 class ChartView:
+    # The chart gives it: it makes the view show the rows that its result holds now.
+    catch_up: Callable[["ChartView"], None]
+
     def __init__(self, state: ChartState, query: Query, rows: Rows) -> None:
         self.state, self.result, self._rows = state, rows.result, rows
+        self._is_of_fetched_rows = rows.result.has_changed
         self.sql = with_values(query.sql, query.params, rows.dialect)
         self.description = query.description
         notes = [*query.notes, *rows.result.notes, *notes_on(state.option)]
@@ -76,8 +80,10 @@ class ChartView:
     @cached_property
     def data(self) -> pd.DataFrame:
         """Every row of the result, in drawn order."""
-        spec, variables = self.spec, self._rows.variables
         frame = self.result.frame()
+        if self.result.has_changed and not self._is_of_fetched_rows:
+            self.catch_up(self)
+        spec, variables = self.spec, self._rows.variables
         keys = [name for name in (spec.x, spec.series, spec.facet, *spec.y) if name]
         as_given = spec.sort.by == "query" and not spec.sort.descending
         if as_given or spec.kind == "box" or not variables.keys() >= set(keys):

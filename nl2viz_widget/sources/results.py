@@ -10,6 +10,7 @@ from sqlglot import exp
 from nl2viz_widget.core.errors import QueryError, SourceError
 from nl2viz_widget.core.settings import settings
 from nl2viz_widget.core.text import tr
+from nl2viz_widget.sources import changes
 from nl2viz_widget.sources.arrow import column_of, plain_table
 from nl2viz_widget.sources.catalog import Column, distinct_names
 from nl2viz_widget.sources.dialects.template import fill
@@ -22,6 +23,8 @@ from nl2viz_widget.sources.source import Result
 from nl2viz_widget.sources.steps import as_written, rename
 
 SMALL_ROWS = 10_000
+# So many of the first and the latest are run again, to see whether the data has changed.
+REDUCTIONS_CHECKED = 16
 _OURS = "nl2viz_"
 _KEEPS_UNIT = (
     exp.Alias, exp.Paren, exp.Sum, exp.Avg, exp.Min, exp.Max, exp.Median, exp.PercentileCont,
@@ -41,12 +44,15 @@ class Statement:
     notes: Sequence[str]
     # From the first rows, notes on the labels that could be merged.
     offers: Callable[[pa.Table], Sequence[str]]
+    # Whether the data is known to be as it was when this was prepared.
+    is_unchanged: Callable[[], bool]
 
 
 class SqlResult(Result):
     def __init__(self, statement: Statement) -> None:
         self._statement: Statement | None = statement
         self._count: int | None = None
+        self._reductions: list[tuple[exp.Query, pa.Table]] = []
         with as_query_errors():
             rows = statement.fetch(_limited(statement.query, SMALL_ROWS + 1))
             self._intervals = [pa.types.is_interval(t) for t in rows.schema.types]
@@ -73,22 +79,25 @@ class SqlResult(Result):
             query = _limited(query, settings.max_rows + 1)
             if self._count == self._rows.num_rows:
                 sql = translate(query, "duckdb", {}).sql("duckdb", copy=False)
-                reduced = locked.query_tables(sql, {"result": self._rows})
-            else:
-                reduced = self._live.fetch(self._pushed_down(query))
-            return _within_limit(plain_table(reduced))
+                return _within_limit(plain_table(locked.query_tables(sql, {"result": self._rows})))
+            reduced = _within_limit(self._reduce_in_engine(query))
+            self._reductions.append((query.copy(), reduced))
+            del self._reductions[REDUCTIONS_CHECKED // 2 : -REDUCTIONS_CHECKED // 2]
+            return reduced
 
     def frame(self) -> pd.DataFrame:
         _check_size(self.count())
-        rows = self.head(self.count() + 1)
         with as_query_errors():
+            if self._count != self._rows.num_rows:
+                self._fetch_all()
+            rows = self._rows
             series = map(_series, rows.columns, self.columns)
             frame = pd.DataFrame(dict(zip(rows.column_names, series, strict=True)), copy=False)
         return marked(frame, (column.name for column in self.columns if column.named_by_data))
 
     def release(self) -> None:
         """Let go of the data behind the rows that have not been fetched."""
-        self._statement = None
+        self._statement, self._reductions = None, []
 
     @property
     def _live(self) -> Statement:
@@ -96,12 +105,36 @@ class SqlResult(Result):
             raise SourceError(tr("This chart is closed. Ask the question again."))
         return self._statement
 
-    def _keep(self, rows: pa.Table, asked: int) -> None:
+    def _fetch_all(self) -> None:
+        live, most = self._live, settings.max_rows + 1
+        rows = _within_limit(live.fetch(_limited(live.query, most)))
+        if changes.is_random(live.query) or not live.is_unchanged():
+            self.has_changed = not self._agrees_with(self._plain(rows))
+        self._keep(rows, most)
+
+    def _agrees_with(self, rows: pa.Table) -> bool:
+        """Whether all that was given out so far is true of these rows."""
+        return (
+            len(rows) == self._count
+            and changes.is_among(self._rows, rows)
+            and all(
+                changes.is_same_reduction(query, before, self._reduce_in_engine(query))
+                for query, before in list(self._reductions)
+            )
+        )
+
+    def _reduce_in_engine(self, query: exp.Query) -> pa.Table:
+        return plain_table(self._live.fetch(self._pushed_down(query)))
+
+    def _plain(self, rows: pa.Table) -> pa.Table:
         rows = plain_table(rows).rename_columns([column.name for column in self.columns])
         for place, column in enumerate(self.columns):
             if column.kind == "boolean":
                 rows = rows.set_column(place, column.name, rows.column(place).cast(pa.bool_()))
-        self._rows = rows
+        return rows
+
+    def _keep(self, rows: pa.Table, asked: int) -> None:
+        self._rows = self._plain(rows)
         if rows.num_rows < asked:
             self._count = rows.num_rows
             self.release()

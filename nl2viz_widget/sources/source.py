@@ -19,6 +19,8 @@ class Result(ABC):
     notes: Sequence[str]
     # Some of its labels are spelled in several ways, and were not merged.
     has_variants: bool = False
+    # `frame` had to run the query again, and got other rows. They are the result now.
+    has_changed = False
 
     @abstractmethod
     def head(self, rows: int) -> pa.Table:
@@ -33,7 +35,7 @@ class Result(ABC):
 
     @abstractmethod
     def frame(self) -> pd.DataFrame:
-        """All the rows, as they were when the query ran."""
+        """All the rows. They are kept from then on."""
 
 
 class Source(ABC):

@@ -201,7 +201,8 @@ class SqlSource(Source):
                         view = exp.select(*listed).from_(point_at(table.reference(), table))
                         binding.read_through(node, view)
             notes = list(dict.fromkeys([*notes, *merging.notes]))
-            return Statement(query, self.dialect, fetch, read, notes, merging.offers)
+            is_unchanged = partial(engine.is_unchanged, reads, self._version)
+            return Statement(query, self.dialect, fetch, read, notes, merging.offers, is_unchanged)
 
     def _label_counts(self, fetch: Fetch, table: Table, column: Column) -> Mapping[str, int]:
         counted, key = self._known.label_counts, (table.name, column.name)

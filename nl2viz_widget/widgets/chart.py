@@ -77,6 +77,16 @@ class ChartWidget(ChatWidget[ChartState, ChartView]):
             self._chart.selection = self._selected_from = None
             self.selection = pd.DataFrame()
 
+    def _follow(self) -> None:
+        super()._follow()
+        if self.is_drawn:
+            self._chart.on_redrawn = self._show_redrawn
+
+    def _show_redrawn(self) -> None:
+        self._packed = None, {}
+        self._publish()
+        self._home.post(self._follow)
+
     def _on_detail(self, **window: Any) -> Any:
         return self._seen.detail(**window)
 

@@ -67,6 +67,10 @@ class Engine(ABC):
         """
         return self.fetch
 
+    def is_unchanged(self, reads: Reads, version: Hashable | None) -> bool:
+        """Whether a snapshot that was taken at this version is known to give the same rows."""
+        return version is not None and version == self.version()
+
     def size(self, table: Table) -> int:
         """The number of rows, counted no further than is cheap."""
         rows = first_rows(table, [table.columns[0].name], ROWS_COUNTED).subquery("counted")

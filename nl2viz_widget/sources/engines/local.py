@@ -86,6 +86,12 @@ class LocalEngine(Engine):
 
         return fetch
 
+    def is_unchanged(self, reads: Reads, version: Hashable | None) -> bool:
+        is_held = all(
+            name in self._tables and not self._tables[name].scanned_files for name in reads
+        )
+        return is_held or super().is_unchanged(reads, version)
+
     def _load(self, name: str) -> list[tuple[str, LocalTable]]:
         version = self._inputs[name].version()
         if version is None or self._loaded.get(name, (None,))[0] != version:
