@@ -8,6 +8,7 @@ import textwrap
 
 import pytest
 
+from tests.kernel import Kernel
 from tests.sources.conftest import mariadb, postgres, server  # noqa: F401
 
 START = """
@@ -69,6 +70,16 @@ def test_a_forked_child_draws_and_exits():
         print(os.waitpid(child, 0)[1], total(sales))
     """
     assert output_of(script) == [*["400000"] * 5, *["1.0"] * 5, "3", "0", "400000"]
+
+
+def test_a_pool_in_a_kernel_draws():
+    with Kernel() as kernel:
+        kernel.run('nv.chart("revenue by region", sales)', cell="first")
+        kernel.run('def rows(by): return len(nv.chart(f"revenue by {by}", sales).data)')
+        kernel.run('import multiprocessing; pool = multiprocessing.get_context("fork").Pool(2)')
+        drawn = kernel.value('pool.map_async(rows, ["region", "product"]).get(60)')
+        kernel.run("pool.terminate()")
+        assert drawn == kernel.value('sales[["region", "product"]].nunique().tolist()')
 
 
 def test_the_children_of_a_pool_share_no_connection(server):  # noqa: F811

@@ -49,7 +49,7 @@ def _is_settled(name: str, query: exp.Query, rows: int) -> bool:
     limit = query.args.get("limit")
     if limit and limit.expression.name == str(rows):
         order = query.args.get("order")
-        return bool(order) and name in [key.this.name for key in order.expressions]
+        return order is not None and name in [key.this.name for key in order.expressions]
     if not any(map(_picks_a_row, query.walk())):
         return True
     keys = [key for group in query.find_all(exp.Group) for key in group.expressions]

@@ -32,7 +32,7 @@ def drilled(data, column):
 
 def seen_by_a_model(chart):
     secrets = Secrets(Phrases(), shares_values=False)
-    return masked_sql(chart.view.state.query, chart._chart.source.dialect, secrets)
+    return masked_sql(chart.view.state.query, chart._chart.source, secrets)
 
 
 @pytest.mark.parametrize("column", PICKS)
