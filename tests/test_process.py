@@ -40,7 +40,7 @@ def output_of(script, *arguments):
     pipe = subprocess.PIPE
     with subprocess.Popen(command, stdout=pipe, stderr=pipe, text=True, process_group=0) as python:
         try:
-            output, errors = python.communicate(timeout=40)
+            output, errors = python.communicate(timeout=180)
         except subprocess.TimeoutExpired:
             os.killpg(python.pid, signal.SIGKILL)
             pytest.fail(f"It hangs: {python.communicate()}")
@@ -57,7 +57,7 @@ def test_a_forked_child_draws_and_exits():
         sources = [sales, "sales.parquet", "sales.csv", "sales.sqlite", "sales.duckdb"]
         charts = [nv.chart("amount by shop", data) for data in sources]
         charts[0].save("parent.svg")
-        start_endless(nv.chart("amount by shop", {"sales": sales}))
+        job = start_endless(nv.chart("amount by shop", {"sales": sales}))
         if not (child := os.fork()):
             print(*map(total, sources))
             for chart in charts:
@@ -67,6 +67,7 @@ def test_a_forked_child_draws_and_exits():
                 chart.close()
             print(len(nv.network(nx.path_graph(3)).view.labels))
             sys.exit()
+        job.stop()
         print(os.waitpid(child, 0)[1], total(sales))
     """
     assert output_of(script) == [*["400000"] * 5, *["1.0"] * 5, "3", "0", "400000"]

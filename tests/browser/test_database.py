@@ -16,3 +16,14 @@ def test_a_sqlite_connection_answers_the_chat_box_from_its_own_thread(notebook):
     expect(widget.locator(".nv-reply .nv-done")).to_be_visible()
     assert notebook.value("dict(w.data.values.tolist())") == {"Cake": 4, "Tea": 3}
     assert notebook.value("db.in_transaction")
+
+
+def test_the_page_follows_a_large_result_that_changed_before_it_was_fetched(notebook):
+    notebook.python(SHOP)
+    notebook.python("db.executemany('INSERT INTO sales (amount) VALUES (?)', zip(range(20_000)))")
+    widget = notebook.widget("%%nl2chart db -o w\nhistogram of amount")
+    notebook.python(
+        "w.sql = 'SELECT amount FROM sales'; db.execute('UPDATE sales SET amount = -amount')"
+    )
+    assert notebook.value("w.data.amount.min()") == -19_999
+    expect(widget).to_contain_text("The data changed after this chart was drawn")
