@@ -10,6 +10,7 @@ from dataclasses import replace
 from sqlglot import exp
 
 from nl2viz_widget.query import dates
+from nl2viz_widget.query.classes import class_names
 from nl2viz_widget.query.kinds import column_of, is_temporal, kind_of
 from nl2viz_widget.query.reading import (
     Ago,
@@ -165,7 +166,7 @@ def _as_stored(value: Term, term: Term, scope: Scope) -> Term:
         with suppress(ValueError):
             moment = dt.datetime.fromisoformat(value.value)
             return value.but(value=moment if ":" in value.value else moment.date())
-    if isinstance(term, Bucket) and value.value in (names := dates.calendar_names(term.grain)):
+    if value.value in (names := class_names(term, source)):
         return value.but(value=names.index(str(value.value)) + 1)
     if type(value.value) is int and isinstance(term, ColumnRef) and kind_of(term, source) == "text":
         return value.but(value=str(value.value))

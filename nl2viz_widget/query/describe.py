@@ -7,30 +7,43 @@ from dataclasses import dataclass, replace
 
 from nl2viz_widget.core.text import listing, tr
 from nl2viz_widget.query.dates import calendar_names
-from nl2viz_widget.query.kinds import is_temporal, kind_of, part_of_whole
+from nl2viz_widget.query.kinds import (
+    change_between,
+    is_temporal,
+    is_weekend,
+    kind_of,
+    part_of_whole,
+)
 from nl2viz_widget.query.reading import (
     Aggregate,
     Ago,
     AllOf,
     AnyOf,
     Arithmetic,
+    Bin,
     Bucket,
     ColumnRef,
     Compare,
     Condition,
     Constant,
+    FullName,
     Missing,
     Nested,
     Not,
     OneOf,
     Order,
+    Quantiles,
+    Ranges,
     Reading,
     Related,
+    SpelledTime,
+    Split,
     Term,
     Window,
 )
 from nl2viz_widget.query.walk import find, is_aggregated
 from nl2viz_widget.sources.source import Source
+from nl2viz_widget.text.spelling import singular
 
 _SIGNS = {"!=": "≠", "<=": "≤", ">=": "≥", "*": "×", "-": "−"}
 LONE_FRAME = "df"
@@ -140,9 +153,46 @@ class Wording:
                 return self._arithmetic(term)
             case Window():
                 return self._window(term)
+            case SpelledTime() | FullName() | Bin() | Ranges() | Quantiles() | Split():
+                return self._derived(term)
+            case Nested(reading=Reading(measures=(Aggregate(function="min" | "max") as end,))) if (
+                end.of and not term.reading.dimensions and _is_period(end.of, self.source)
+            ):
+                return tr("the latest") if end.function == "max" else tr("the earliest")
             case Nested():
                 words = replace(self, reading=term.reading).description()
                 return words if self.plain and not term.reading.conditions else f"({words})"
+
+    def _derived(self, term: SpelledTime | FullName | Bin | Ranges | Quantiles | Split) -> str:
+        match term:
+            case SpelledTime():
+                return tr("date") if term.spelling == "parts" else self.term(term.columns[0])
+            case FullName():
+                table = term.names[0].table
+                return tr("name") if table == LONE_FRAME else singular(_spoken(table))
+            case Bin(width=10, binned=year) if _is_period(year, self.source):
+                return tr("decade")
+            case Bin() if not self.plain:
+                return tr(
+                    "{term} in bins of {width:g}", term=self.term(term.binned), width=term.width
+                )
+            case Bin(binned=number) | Ranges(ranged=number):
+                return self.term(number)
+            case Quantiles():
+                return tr("percentile of {term}", term=self.term(term.ranked))
+        if is_weekend(term):
+            return tr("weekend or weekday")
+        return tr("whether {condition}", condition=self.condition(term.split))
+
+    def _change(self, first: Aggregate, last: Aggregate, in_percent: bool) -> str:
+        of = self.term(first.but(only=None))
+        words = tr("growth in {term}", term=of) if in_percent else tr("change in {term}", term=of)
+        start, end = (
+            self.term(test.right) if isinstance(test, Compare) else self.condition(test)
+            for test in (first.only, last.only)
+            if test
+        )
+        return tr("{change} from {start} to {end}", change=words, start=start, end=end)
 
     def _column(self, ref: ColumnRef) -> str:
         others = [other for other in find(ColumnRef, self.reading) if other.table != ref.table]
@@ -191,6 +241,8 @@ class Wording:
         }[term.function]
 
     def _arithmetic(self, term: Arithmetic) -> str:
+        if ends := change_between(term):
+            return self._change(*ends, in_percent=term.operator == "/")
         if (part := part_of_whole(term)) and part.only:
             test = self.condition(part.only)
             if self.plain and part.of is None and self.brief(part.only) != test:
@@ -303,6 +355,12 @@ def unit_name(grain: str) -> str:
         "weekday": tr("weekday"),
         "hour_of_day": tr("hour of the day"),
     }[grain]
+
+
+def _is_period(term: Term, source: Source) -> bool:
+    if isinstance(term, ColumnRef) and kind_of(term, source) == "integer":
+        return source.profile(term.table, term.column).high in range(1700, 2101)
+    return isinstance(term, Bucket) or is_temporal(term, source)
 
 
 def _moment(term: Ago) -> str:

@@ -9,9 +9,16 @@ from nl2viz_widget.query.reading import (
     Aggregate,
     Ago,
     Arithmetic,
+    Bin,
     Bucket,
     ColumnRef,
     Constant,
+    FullName,
+    OneOf,
+    Quantiles,
+    Ranges,
+    SpelledTime,
+    Split,
     Term,
     Window,
 )
@@ -38,7 +45,13 @@ def kind_of(term: Term, source: Source) -> Kind:
             return column_of(term, source).kind
         case Bucket():
             return "integer" if is_numbered(term.grain) else "datetime"
-        case Ago() | Constant(value=dt.datetime()):
+        case SpelledTime(spelling="parts" | "digits"):
+            return "date"
+        case Bin(width=int()):
+            return "integer"
+        case FullName() | Ranges() | Quantiles() | Split():
+            return "text"
+        case Ago() | SpelledTime() | Constant(value=dt.datetime()):
             return "datetime"
         case Constant(value=dt.date()):
             return "date"
@@ -70,8 +83,28 @@ def part_of_whole(term: Term) -> Aggregate | None:
     """The part, if the term is that of some rows over that of them all."""
     match term:
         case Arithmetic(operator="/", left=Aggregate() as part, right=Aggregate() as whole):
-            return part if part.only and part.but(only=None) == whole else None
+            return part if part.only and part.but(only=whole.only) == whole else None
     return None
+
+
+def change_between(term: Term) -> tuple[Aggregate, Aggregate] | None:
+    """The earlier and the later, if the term is the change in a summary between two periods."""
+    match term:
+        case Arithmetic(operator="-", left=Aggregate() as last, right=Aggregate() as first):
+            is_alike = last.only and first.only and last.but(only=first.only) == first
+            return (first, last) if is_alike else None
+        case Arithmetic(operator="/", left=Arithmetic(right=first) as change) if (
+            first == term.right
+        ):
+            return change_between(change)
+    return None
+
+
+def is_weekend(term: Split) -> bool:
+    match term.split:
+        case OneOf(term=Bucket(grain="weekday"), options=(Constant(value=6), Constant(value=7))):
+            return True
+    return False
 
 
 def is_fraction(term: Term, source: Source) -> bool:
@@ -80,6 +113,8 @@ def is_fraction(term: Term, source: Source) -> bool:
             return True
         case Window():
             return is_fraction(term.of, source)
+        case Arithmetic(operator="/") if change_between(term):
+            return True
         case Aggregate(function="mean", of=ColumnRef() as flag):
             return kind_of(flag, source) == "boolean"
     return part_of_whole(term) is not None

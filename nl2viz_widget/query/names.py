@@ -5,14 +5,20 @@ from collections import Counter
 from collections.abc import Sequence
 from itertools import chain, count
 
-from nl2viz_widget.query.kinds import part_of_whole
+from nl2viz_widget.query.kinds import change_between, part_of_whole
 from nl2viz_widget.query.reading import (
     Aggregate,
     Arithmetic,
+    Bin,
     Bucket,
     ColumnRef,
     Constant,
+    FullName,
+    Quantiles,
+    Ranges,
     Reading,
+    SpelledTime,
+    Split,
     Term,
     Window,
 )
@@ -85,6 +91,18 @@ class Names(dict[Term, str]):
                 if term.function == "percentile":
                     function = _snake(f"p{(term.fraction or 0) * 100:g}")
                 return f"{function}_{self._words(of).removeprefix(f'{function}_')}"
+            case SpelledTime():
+                return (
+                    "date" if term.spelling == "parts" else f"{self._words(term.columns[0])}_time"
+                )
+            case FullName():
+                return "name"
+            case Bin(binned=of) | Ranges(ranged=of) | Quantiles(ranked=of):
+                return f"{self._words(of)}_group"
+            case Split():
+                return "group"
+            case Arithmetic() if ends := change_between(term):
+                return f"{self._words(ends[0])}_change"
             case Arithmetic() if part_of_whole(term):
                 return "share"
             case Arithmetic():

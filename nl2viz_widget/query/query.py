@@ -18,6 +18,10 @@ class Field(Frozen):
     additive: bool = False
     # A fraction, shown as a percentage.
     percent: bool = False
+    # The names of its ranges, lowest first.
+    order: tuple[str, ...] = ()
+    # Each value is the lower edge of a bin this wide.
+    step: float | None = None
 
 
 class Query(Frozen):

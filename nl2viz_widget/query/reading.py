@@ -32,9 +32,47 @@ class Ago(Frozen):
     start: bool = False
 
 
+class SpelledTime(Frozen):
+    """A time that is stored as something else: year, month and day; 20240105; epoch; "09:15"."""
+
+    columns: tuple[ColumnRef, ...]
+    spelling: Literal["parts", "digits", "seconds", "milliseconds", "clock"]
+
+
+class FullName(Frozen):
+    names: tuple[ColumnRef, ...]
+
+
 class Bucket(Frozen):
-    of: ColumnRef
+    of: ColumnRef | SpelledTime
     grain: Grain
+
+
+class Bin(Frozen):
+    """The lower edge of the bin that a number falls in."""
+
+    binned: Term
+    width: int | float
+
+
+class Ranges(Frozen):
+    """Which range a number falls in. Each edge opens a range, and one more lies below them all."""
+
+    ranged: Term
+    edges: tuple[int | float, ...]
+
+
+class Quantiles(Frozen):
+    """Which of so many groups of equal size a number falls in, the lowest first."""
+
+    ranked: Term
+    groups: int
+
+
+class Split(Frozen):
+    """Whether a row passes a test: weekends against weekdays."""
+
+    split: Condition
 
 
 class Aggregate(Frozen):
@@ -69,7 +107,10 @@ class Nested(Frozen):
     reading: Reading
 
 
-Term = ColumnRef | Constant | Ago | Bucket | Aggregate | Arithmetic | Window | Nested
+Term = (
+    ColumnRef | Constant | Ago | Bucket | Aggregate | Arithmetic | Window | Nested
+    | SpelledTime | FullName | Bin | Ranges | Quantiles | Split
+)  # fmt: skip
 
 
 class Compare(Frozen):
@@ -131,3 +172,5 @@ class Reading(Frozen):
     # Tables that the question names, which the joins must pass through.
     via: tuple[str, ...] = ()
     distinct: bool = False
+    # The measures are one quantity in like columns, and each gets a row.
+    by_kind: bool = False

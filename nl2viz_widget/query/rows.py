@@ -8,9 +8,9 @@ from sqlglot import exp
 from nl2viz_widget.core.text import tr
 from nl2viz_widget.query.conditions import all_hold
 from nl2viz_widget.query.joins import Step, leading_to
-from nl2viz_widget.query.reading import Condition, Term
-from nl2viz_widget.query.scope import Context, Scope
-from nl2viz_widget.query.walk import tables_of
+from nl2viz_widget.query.reading import Aggregate, Condition, Quantiles, Reading, Term
+from nl2viz_widget.query.scope import Context, Scope, column, numbered_range
+from nl2viz_widget.query.walk import find, tables_of
 
 
 def rows_of(
@@ -39,6 +39,25 @@ def rows_of(
         for s in fanning
     ]
     scope = Scope(context, select, tuple(joined))
+    for term in find(Quantiles, *terms, *filters):
+        scope = _with_quantiles(
+            scope, term, [test for test in filters if not find(Quantiles, test)]
+        )
     if filters:
-        scope = replace(scope, select=select.where(all_hold(filters, scope)))
+        scope = replace(scope, select=scope.select.where(all_hold(filters, scope)))
     return scope, fanning
+
+
+def _with_quantiles(scope: Scope, term: Quantiles, filters: Sequence[Condition]) -> Scope:
+    """Join the one row that holds the edges between the groups."""
+    context = scope.context
+    percentiles = tuple(
+        Aggregate(function="percentile", of=term.ranked, fraction=place / term.groups)
+        for place in range(1, term.groups)
+    )
+    reading = Reading(table=scope.tables[0], measures=percentiles, conditions=tuple(filters))
+    row = context.whole_subquery(reading)
+    step = context.step("edges", row)
+    edges = [column(name, step.name) for name in row.named_selects]
+    known = {**scope.known, term: numbered_range(scope.number(term.ranked), edges, exp.LTE)}
+    return replace(scope, select=scope.select.join(step, join_type="cross"), known=known)

@@ -2,7 +2,7 @@
 
 import datetime as dt
 import math
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from sqlglot import exp
@@ -17,18 +17,32 @@ from nl2viz_widget.query.names import Names
 from nl2viz_widget.query.reading import (
     Ago,
     Arithmetic,
+    Bin,
     Bucket,
     ColumnRef,
+    Condition,
     Constant,
+    FullName,
+    Missing,
     Nested,
+    Ranges,
     Reading,
+    Related,
+    SpelledTime,
+    Split,
     Term,
 )
+from nl2viz_widget.query.spelled import time_sql
+from nl2viz_widget.query.walk import find
+from nl2viz_widget.sources.dialects.template import fill
 from nl2viz_widget.sources.source import Source
 
 SECONDS_A_DAY = 86400
 # Arithmetic on these overflows where the same numbers in a wider column would not.
 NARROW_INTEGERS = {"TINYINT", "SMALLINT", "UTINYINT", "USMALLINT", "UINTEGER", "UBIGINT"}
+_WHOLE_EDGE = "CAST(FLOOR(:x / :width) * :width AS BIGINT)"
+# The small term keeps 0.3 / 0.1 from falling into the bin below.
+_FRACTIONAL_EDGE = "ROUND(FLOOR(:x / :width + 1e-9) * :width, 9)"
 
 
 @dataclass
@@ -39,6 +53,9 @@ class Context:
     paths: Paths
     names: Names
     subquery: Callable[[Reading], exp.Select]
+    # As `subquery`, with all the reading's columns.
+    whole_subquery: Callable[[Reading], exp.Select]
+    condition: Callable[[Sequence[Condition], "Scope"], exp.Expr]
     params: dict[str, Scalar]
     notes: list[str]
     steps: dict[str, exp.Query]
@@ -121,6 +138,8 @@ class Scope:
                 return self._arithmetic(term)
             case Nested():
                 return self.context.subquery(term.reading).subquery()
+            case SpelledTime() | FullName() | Bin() | Ranges() | Split():
+                return self._derived(term)
         message = tr(
             "{name} has no single value in each group. Ask for its total or its average.",
             name=self.context.names[term],
@@ -140,6 +159,26 @@ class Scope:
         """Make this a step that gives these terms, and go on from its result."""
         terms = list(terms)
         return reading_from(self.context, name, self.selecting(terms), terms)
+
+    def _derived(self, term: SpelledTime | FullName | Bin | Ranges | Split) -> exp.Expr:
+        match term:
+            case SpelledTime():
+                return time_sql(term, list(map(self.sql, term.columns)), self.context.source)
+            case FullName():
+                first, last = map(self.sql, term.names)
+                return fill("TRIM(COALESCE(:a, '') || ' ' || COALESCE(:b, ''))", a=first, b=last)
+            case Bin():
+                edge = _WHOLE_EDGE if isinstance(term.width, int) else _FRACTIONAL_EDGE
+                return fill(edge, x=self.number(term.binned), width=term.width)
+            case Ranges():
+                edges = [exp.convert(edge) for edge in term.edges]
+                return numbered_range(self.number(term.ranged), edges, exp.LT)
+        test = self.context.condition([term.split], self)
+        case = exp.case().when(test, exp.convert(1))
+        # A row that cannot be tested is on neither side.
+        for ref in find(ColumnRef, term.split, outside=(Missing, Related)):
+            case = case.when(self.sql(ref).is_(exp.null()), exp.null())
+        return case.else_(exp.convert(2))
 
     def _arithmetic(self, term: Arithmetic) -> exp.Expr:
         source, sides = self.context.source, (term.left, term.right)
@@ -163,6 +202,14 @@ def reading_from(context: Context, name: str, query: exp.Query, terms: Iterable[
     table = context.step(name, query)
     known = {term: column(context.names[term], table.name) for term in terms}
     return Scope(context, exp.Select().from_(table), known=known)
+
+
+def numbered_range(value: exp.Expr, edges: Sequence[exp.Expr], below: type[exp.Expr]) -> exp.Expr:
+    """1 below the first edge, 2 below the second, and so on."""
+    case = exp.case()
+    for number, edge in enumerate(edges, 1):
+        case = case.when(below(this=exp.paren(value), expression=edge), exp.convert(number))
+    return case.when(exp.not_(exp.paren(value).is_(exp.null())), exp.convert(len(edges) + 1))
 
 
 def ratio(top: exp.Expr, bottom: exp.Expr) -> exp.Expr:

@@ -6,12 +6,11 @@ from typing import Literal
 
 from sqlglot import exp
 
-from nl2viz_widget.query import dates
 from nl2viz_widget.query.calendar import period_of, with_empty_periods
+from nl2viz_widget.query.classes import class_names
 from nl2viz_widget.query.conditions import ORDERINGS, all_hold
 from nl2viz_widget.query.grouping import group, home_of, regroup
 from nl2viz_widget.query.joins import Paths
-from nl2viz_widget.query.kinds import is_temporal
 from nl2viz_widget.query.names import Names
 from nl2viz_widget.query.normalize import normalize
 from nl2viz_widget.query.overlap import with_whole
@@ -23,6 +22,7 @@ from nl2viz_widget.query.reading import (
     Condition,
     Constant,
     Order,
+    Quantiles,
     Reading,
     Term,
     Window,
@@ -59,7 +59,7 @@ def select_for(reading: Reading, context: Context, for_display: bool = True) -> 
     if grouped:
         scope = _groups(reading, context, keys, filters)
     else:
-        read = find(ColumnRef, *kept, *later)
+        read = [*find(ColumnRef, *kept, *later), *find(Quantiles, *kept)]
         table = context.paths.finest(tables_of(*kept) or [reading.table])
         scope = rows_of(context, table, read, filters)[0]
     if windows := find(Window, reading):
@@ -87,11 +87,15 @@ def select_for(reading: Reading, context: Context, for_display: bool = True) -> 
 
 def nested_select(reading: Reading, outer: Context) -> exp.Select:
     """The one column of a nested reading: its first."""
-    reading = normalize(reading, outer.source)
-    select = select_for(reading, context_within(reading, outer), for_display=False)
+    select = whole_select(reading, outer)
     if len(select.selects) == 1:
         return select
     return exp.select(column(select.named_selects[0])).from_(outer.step("nested", select))
+
+
+def whole_select(reading: Reading, outer: Context) -> exp.Select:
+    reading = normalize(reading, outer.source)
+    return select_for(reading, context_within(reading, outer), for_display=False)
 
 
 def context_within(reading: Reading, outer: Context) -> Context:
@@ -129,8 +133,8 @@ def _groups(
         return scope
     # "The average number of orders per customer": the hidden dimensions are folded away.
     scope = scope.then("per_group", scope.known)
-    keys[:] = [key for key in keys if key in reading.dimensions]
-    single = [a for a in aggregates if a in inner and a.function in _FOLDS]
+    keys[:] = reading.dimensions
+    single = [a for a in aggregates if a in inner and a.function in _FOLDS and a not in keys]
     plain = {a: Aggregate(function=_FOLDS[a.function], of=a) for a in single}
     scope = regroup(scope, keys, [*plain.values(), *(a for a in aggregates if a not in inner)])
     return replace(scope, known={**scope.known, **{a: scope.known[b] for a, b in plain.items()}})
@@ -278,9 +282,11 @@ def _finish(
 
 
 def _label(term: Term, scope: Scope) -> exp.Expr | None:
-    if not isinstance(term, Bucket) or not is_temporal(term.of, scope.context.source):
+    context = scope.context
+    if not (names := class_names(term, context.source)):
         return None
+    is_private = any(constant.private for constant in find(Constant, term))
     case = exp.case(scope.sql(term))
-    for number, name in enumerate(dates.calendar_names(term.grain), 1):
-        case = case.when(exp.convert(number), exp.convert(name))
-    return case if case.args["ifs"] else None
+    for number, name in enumerate(names, 1):
+        case = case.when(exp.convert(number), context.constant(name, is_private))
+    return case

@@ -38,3 +38,10 @@ def is_aggregated(*nodes: Frozen) -> bool:
 
 def is_per_row(node: Frozen) -> bool:
     return not is_aggregated(node) and not find(Window, node)
+
+
+def everywhere(node: Frozen) -> Iterator[Frozen]:
+    """The node and all that is in it, nested readings too."""
+    yield node
+    for child in (node.reading,) if isinstance(node, Nested) else children(node):
+        yield from everywhere(child)

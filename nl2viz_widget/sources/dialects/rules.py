@@ -38,6 +38,7 @@ SQLITE: Rules = {
     "DATE(:x, 'start of month', :y, '+1 month', '-1 day') || ' ' || TIME(:x))",
     "days between": "CAST(JULIANDAY(DATE(:x)) - JULIANDAY(DATE(:y)) AS INTEGER)",
     "to timestamp": "DATETIME(:x)",
+    "date of": "DATE(PRINTF('%04d-%02d-%02d', :year, :month, :day))",
     # SQLAlchemy puts in a FLOOR of its own, which fails on null.
     "floor": f"{_WHOLE} - (:x < {_WHOLE})",
     "ceil": f"{_WHOLE} + (:x > {_WHOLE})",
@@ -95,6 +96,7 @@ MYSQL: Rules = {
     "trunc second": "CAST(:x AS DATETIME)",
     "days between": "DATEDIFF(:x, :y)",
     "to timestamp": "CAST(:x AS DATETIME(6))",
+    "date of": "MAKEDATE(:year, 1) + INTERVAL (:month - 1) MONTH + INTERVAL (:day - 1) DAY",
     # Averages and quotients of exact numbers keep only four more digits.
     "avg": "AVG(CAST(:x AS DOUBLE))",
     "stddev": "STDDEV_SAMP(CAST(:x AS DOUBLE))",

@@ -82,6 +82,8 @@ class _Rewriter:
             put(node, chosen)
         elif isinstance(node, exp.Add | exp.Sub) and isinstance(node.right, exp.Interval):
             self._shift(node, node.right)
+        elif isinstance(node, exp.DateFromParts) and "date of" in self._rules:
+            put(node, fill(self._rules["date of"], self._dialect, **node.args))
         elif operation := self._operation(node):
             name, x, y = operation
             if template := self._rules.get(name):
