@@ -13,6 +13,7 @@ from nl2viz_widget.charts.order import calendar_order
 from nl2viz_widget.core.text import text_of
 from nl2viz_widget.query.query import Field
 from nl2viz_widget.query.reading import Grain
+from nl2viz_widget.semantics.names import names_identifier
 from nl2viz_widget.sources.catalog import Column, Kind
 
 # Above this, a float cannot hold every integer.
@@ -22,7 +23,6 @@ DURATION_UNITS = {"d": 86_400, "h": 3_600, "min": 60, "s": 1}
 # What a measure is in a period with no rows. A running total is carried over.
 WhenEmpty = Literal["zero", "carried", "gap"]
 
-_IDENTIFIER = re.compile(r"(?i:(^|[\W_])(id|code|zip|zipcode|postcode|no))$|[a-z]I[dD]$")
 _PERIOD = re.compile(
     r"(?i:(^|[\W_])(year|yr|quarter|month|week|day|hour))$|^(年|年份|年度|月|月份)$"
 )
@@ -120,7 +120,8 @@ def _variable(column: Column, values: "pd.Series[Any]", field: Field | None) -> 
         grain_is_known=bool(field and field.grain),
         additive=bool(field and field.additive),
         percent=bool(field and field.percent),
-        order=column.order,
+        order=column.order or (field.order if field else ()),
+        step=field.step if field else None,
         zone=column.zone,
     )
     if kind == "duration":
@@ -133,13 +134,13 @@ def _variable(column: Column, values: "pd.Series[Any]", field: Field | None) -> 
     if variable.is_number:
         years = kind == "integer" and not variable.is_measure and are_years(values)
         periodic = bool(variable.grain or years or (kind == "integer" and _PERIOD.search(name)))
-        return replace(variable, ordinal=not _IDENTIFIER.search(name), periodic=periodic)
+        return replace(variable, ordinal=not names_identifier(name), periodic=periodic)
     texts = list(dict.fromkeys(map(text_of, values.head(2000).dropna().tolist())))[:200]
     # A query that we built lists the names of a cycle in order, in whatever language.
     calendar = calendar_order(texts) or (tuple(texts) if variable.grain else ())
     periodic = bool(variable.grain or calendar) or _all(_PERIOD_TEXT.fullmatch, texts)
     ordinal = periodic or kind == "time" or _all(_STARTS_WITH_NUMBER.match, texts)
-    order = column.order or calendar
+    order = variable.order or calendar
     return replace(variable, order=order, ordinal=ordinal or bool(order), periodic=periodic)
 
 

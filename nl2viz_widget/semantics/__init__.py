@@ -1,0 +1,1 @@
+"""What the columns mean, from their names, types and values."""
