@@ -1,7 +1,7 @@
 """The turn: interpret, apply, draw, commit. A turn that fails changes nothing."""
 
 import asyncio
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Generic
@@ -53,6 +53,8 @@ class Conversation(Generic[S, V]):
     is_ahead_of_code: bool = False
     # Kept chats that may or may not be this one's.
     earlier: list[Earlier[S]] = field(default_factory=list)
+    # Other likely readings of the last message, best first.
+    alternatives: Sequence[Choice] = ()
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     @property
@@ -163,6 +165,7 @@ class Conversation(Generic[S, V]):
             history = History.starting(exchange, state, self.start, fingerprint)
             history = history.but(asked=self.history.asked if self.history else "")
         await self._commit(history, view, turn.emit, save=True)
+        self.alternatives = plan.alternatives
         return replies.joined(exchange.reply, view.caption if exchange.queries or not said else "")
 
     def _draw(self, turn: Turn[S], plan: Plan) -> tuple[S, V, str]:

@@ -9,13 +9,14 @@ from sqlglot import exp
 from nl2viz_widget.core.errors import QueryError
 from nl2viz_widget.core.text import tr
 from nl2viz_widget.core.values import Frozen
-from nl2viz_widget.language.question import refine
-from nl2viz_widget.language.question.schema import Schema
-from nl2viz_widget.query.build import build_query
+from nl2viz_widget.language import refine
+from nl2viz_widget.language.link.schema import Schema
 from nl2viz_widget.query.changes import filters_of
 from nl2viz_widget.query.query import Query
 from nl2viz_widget.query.reading import Aggregate, ColumnRef, Not, Reading
 from nl2viz_widget.query.walk import find
+from nl2viz_widget.semantics.columns import Columns
+from nl2viz_widget.semantics.levels import query_for
 from nl2viz_widget.sources.source import Source
 
 N = TypeVar("N")
@@ -35,7 +36,7 @@ def rebased(before: Query | None, after: Query, now: Query | None, source: Sourc
     if old and current and old != current:
         reading = _merged(old, reading, current)
     check_columns(reading, table)
-    query = build_query(reading, table)
+    query = query_for(reading, Columns(table))
     own_notes = [note for note in after.notes if not before or note not in before.notes]
     query = query.but(notes=tuple(dict.fromkeys([*own_notes, *query.notes])))
     return refine.on_top_of(after.base, query, table) if after.base else query

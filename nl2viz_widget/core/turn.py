@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Generic, Literal
 
-from nl2viz_widget.core.choices import ToolCall
+from nl2viz_widget.core.choices import Choice, ToolCall
 from nl2viz_widget.core.events import Event, Stage
 from nl2viz_widget.core.subject import S
 from nl2viz_widget.core.values import Frozen
@@ -36,6 +36,8 @@ class Plan:
     calls: Sequence[ToolCall] = ()
     text: str = ""
     move: Literal["undo", "redo"] | None = None
+    # Other likely readings of the message, best first.
+    alternatives: Sequence[Choice] = ()
 
 
 @dataclass

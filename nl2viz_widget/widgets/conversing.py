@@ -16,7 +16,7 @@ from nl2viz_widget.conversation.conversation import Conversation, Reply
 from nl2viz_widget.conversation.interpreters import Request
 from nl2viz_widget.conversation.opening import Opening
 from nl2viz_widget.conversation.script import CellStart
-from nl2viz_widget.core.choices import ToolCall
+from nl2viz_widget.core.choices import Choice, ToolCall
 from nl2viz_widget.core.errors import NL2VizError
 from nl2viz_widget.core.events import Done, Error, Event, Preview, Stage, Update
 from nl2viz_widget.core.subject import S, V
@@ -104,6 +104,11 @@ class ConversingWidget(LinkedWidget, Generic[S, V]):
     def notes(self) -> list[str]:
         """What was assumed, cut, sampled or converted."""
         return [str(note) for note in (*self.view.notes, *self.conversation.notes)]
+
+    @property
+    def alternatives(self) -> list[Choice]:
+        """Other likely readings of the last message, best first. Each can be passed to `say`."""
+        return list(self.conversation.alternatives)
 
     def say(self, message: str) -> Reply:
         """Take one turn, as if `message` were typed in the chat."""

@@ -1,0 +1,145 @@
+"""What speaks for and against each reading of a message, as named numbers."""
+
+import math
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from nl2viz_widget.language.decide.candidates import Candidate, Pool
+from nl2viz_widget.language.decide.exactness import counts_ones, is_exact
+from nl2viz_widget.language.read.likeness import strength
+from nl2viz_widget.language.read.nodes import Node, Stored
+from nl2viz_widget.query.reading import Aggregate, ColumnRef, Constant, Reading, Related
+from nl2viz_widget.query.walk import everywhere
+from nl2viz_widget.text.vectors import Floats, rank
+
+# A word that is more like a name than this is taken to name it.
+NAMES = 0.55
+RESEMBLES = 0.33
+# The commonest words carry no condition of their own.
+COMMON_WORDS = 250
+
+
+class Evidence:
+    def __init__(self, pool: Pool) -> None:
+        self._pool, self._graph = pool, pool.graph
+        self._named = pool.graph.of_kind("TABLE", "COLUMN", "VALUE")
+        self._strengths = strength(np.stack([node.likeness for node in self._named]))
+
+    @cached_property
+    def is_content_word(self) -> Floats:
+        message = self._pool.question.message
+        is_open = [
+            not (message.is_closed(a, b) or message.is_grammar(a)) for a, b in self._graph.spans
+        ]
+        return np.array(is_open)
+
+    @cached_property
+    def _is_content(self) -> Floats:
+        """Whether each word may name something, being neither grammar nor about the look."""
+        return np.asarray(self.is_content_word & ~self._pool.asides)
+
+    @cached_property
+    def is_unlinked(self) -> Floats:
+        return np.asarray(self._is_content & (self._strengths.max(0) < NAMES))
+
+    @cached_property
+    def _is_unknown(self) -> Floats:
+        message, words = self._pool.question.message, self._graph.of_kind("WORD")
+        return self._is_content & [
+            not message.is_known(word.meaning[0])
+            and message.tokens[word.meaning[0]].kind in ("word", "character", "quoted")
+            and (rank(word.words[0]) or math.inf) > COMMON_WORDS
+            for word in words
+        ]
+
+    def used(self, reading: Reading) -> list[Node]:
+        parts = list(everywhere(reading))
+        tables = {part.table for part in parts if isinstance(part, ColumnRef | Reading)}
+        tables |= {p.rows_of or "" for p in parts if isinstance(p, Aggregate)}
+        tables |= {p.related for p in parts if isinstance(p, Related)}
+        values = [part.value for part in parts if isinstance(part, Constant)]
+
+        def is_used(meaning: object) -> bool:
+            if isinstance(meaning, Stored):
+                is_shown = meaning.column in reading.dimensions
+                return is_shown or (meaning.value in values and meaning.column in parts)
+            return meaning in (tables if isinstance(meaning, str) else parts)
+
+        return [node for node in self._named if is_used(node.meaning)]
+
+    def accounted(self, candidate: Candidate) -> Floats:
+        """For each word, its strength with the closest thing that the reading uses."""
+        used = self.used(candidate.reading)
+        return np.asarray(self._strengths[[n in used for n in self._named]].max(0, initial=0))
+
+    def passed_over(self, candidate: Candidate) -> Floats:
+        """Whether each word is unknown, and like nothing that the reading uses."""
+        return self._is_unknown & (self.accounted(candidate) < RESEMBLES)
+
+    def of(self, candidate: Candidate) -> dict[str, float]:
+        return dict((*self._of_readers(candidate), *self._of_words(candidate)))
+
+    def _of_readers(self, candidate: Candidate) -> Iterator[tuple[str, float]]:
+        pool, chance = self._pool, candidate.probability
+        shape = pool.outline(candidate)
+        alike = sum(c.probability for c in pool.candidates if pool.outline(c) == shape)
+        parsed = next((other for other in pool.candidates if other.sheet), None)
+        grammar = "declined" if not parsed else "exact" if is_exact(pool.parsed) else "loose"
+        yield "constant", 1
+        yield "log probability", math.log(chance + 0.002)
+        yield "log of the rest", math.log(max(1 - chance, 0) + 0.002)
+        yield "log probability of its outline", math.log(alike + 0.002)
+        yield "log refusal", math.log(sum(r.probability for r in pool.refusals.values()) + 0.002)
+        yield f"grammar {grammar}, {'agrees' if candidate.sheet else 'differs'}", 1
+        yield "grammar has its outline", bool(parsed and pool.outline(parsed) == shape)
+        yield "follows", bool(pool.question.previous)
+        yield "follows, by the grammar", bool(pool.question.previous and candidate.sheet)
+        yield "several tables", len(pool.question.schema.keys) > 0
+        yield "counts ones", counts_ones(candidate.reading, pool.question.schema)
+        yield "no measure", not candidate.reading.measures
+        yield "log words", math.log(len(self._graph.spans))
+
+    def _of_words(self, candidate: Candidate) -> Iterator[tuple[str, float]]:
+        accounted, added = self.accounted(candidate), self.added(candidate)
+        for kind in ("COLUMN", "VALUE"):
+            best = self._strengths[[n.kind == kind for n in self._named]].max(0, initial=0)
+            missed = (best - accounted) * (best > NAMES) * self._is_content
+            yield f"{kind.lower()} named but not used", float(missed.max(initial=0))
+            said = [n.strength for n in added if n.kind == kind]
+            yield f"{kind.lower()} used but not named", 1 - min(said, default=1)
+        passed = self.passed_over(candidate)
+        yield "words passed over", min(int(passed.sum()), 3)
+        yield "share passed over", float(passed.sum() / max(self._is_content.sum(), 1))
+        yield "literal not used", bool(self.unused_literals(candidate))
+
+    def added(self, candidate: Candidate) -> list[Node]:
+        """What the message must name: not the chart's own, a value's column or the date."""
+        used = self.used(candidate.reading)
+        schema, previous = self._pool.question.schema, self._pool.question.previous
+        earlier = self.used(previous) if previous else []
+        implied = [node.columns[0] for node in used if node.kind == "VALUE" and node.columns]
+        return [
+            node
+            for node in used
+            if node not in earlier
+            and (
+                node.kind != "COLUMN"
+                or not (node.meaning in implied or schema.is_time(node.meaning))
+            )
+        ]
+
+    def unused_literals(self, candidate: Candidate) -> list[Node]:
+        """Numbers and dates that are in no clause, no name that is used, and no style."""
+        if candidate.sheet:
+            return []
+        meanings = [tree.meaning for clause in candidate.clauses for tree in clause.walk()]
+        literals = [n for n in self._graph.of_kind("NUMBER", "PERIOD") if not n.is_earlier]
+        placed = (self.accounted(candidate) > RESEMBLES) | self._pool.asides
+        for node in literals:
+            if any(node.meaning is meaning for meaning in meanings):
+                placed |= node.likeness.any(axis=1)
+        tokens = self._pool.question.message.tokens
+        is_digits = np.array([tokens[a].kind in ("number", "date") for a, _ in self._graph.spans])
+        return [n for n in literals if (n.likeness.any(axis=1) & ~placed & is_digits).any()]

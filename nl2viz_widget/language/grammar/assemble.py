@@ -1,0 +1,293 @@
+"""Make the typed reading from a shape and the sheet's conditions and orders."""
+
+from typing import Any
+
+from nl2viz_widget.language.grammar.comparisons import equality, one_of
+from nl2viz_widget.language.grammar.measures import COUNT, summarised
+from nl2viz_widget.language.grammar.shape import GROUPINGS, Shape
+from nl2viz_widget.language.grammar.shaping import shape_of
+from nl2viz_widget.language.grammar.sheet import Sheet, Sorting
+from nl2viz_widget.language.grammar.windows import windowed
+from nl2viz_widget.language.link import weights
+from nl2viz_widget.language.link.mentions import Thing
+from nl2viz_widget.query.reading import (
+    Aggregate,
+    AllOf,
+    ColumnRef,
+    Compare,
+    Condition,
+    Nested,
+    OneOf,
+    Order,
+    Reading,
+    Related,
+    Term,
+    Window,
+)
+from nl2viz_widget.query.walk import find, is_aggregated, is_per_row, tables_of
+from nl2viz_widget.text.spelling import traits
+
+_MOST_DIMENSIONS = 3
+_MOST_COLUMNS_AS_THEY_STAND = 3
+
+
+def assemble(sheet: Sheet) -> None:
+    shape = shape_of(sheet)
+    if (
+        not shape.dimensions
+        and not shape.measures
+        and sheet.kind
+        and _is_drawable(sheet)
+        and not sheet.entities
+    ):
+        columns = [Thing(0, 0, column) for column in sheet.schema.columns(sheet.home)]
+        shape.measures = [c for c in columns if sheet.schema.is_quantity(c.term)]
+        shape.dimensions = [c for c in columns if c not in shape.measures]
+    _average_over_groups(sheet, shape)
+    dimensions = tuple(thing.term for thing in shape.dimensions)
+    measures = [thing.term for thing in shape.measures]
+    table = _table(sheet, shape)
+    conditions = [_on_groups(sheet, shape, test) for test in _united(sheet.conditions)]
+    order = [o for by in (sheet.ranking, sheet.sorting) if by and (o := _order(sheet, shape, by))]
+    is_grouped = shape.is_grouped or is_aggregated(*conditions, *order)
+    # Rows that are counted by their names are not told apart by their keys.
+    is_tally = all(isinstance(m, Aggregate) and m.of is None for m in measures) and bool(measures)
+    hidden = [key for key in sheet.hidden if not (is_tally and tables_of(key) == [table])]
+    reading = Reading(
+        table=table,
+        dimensions=dimensions,
+        measures=tuple(dict.fromkeys(windowed(sheet, shape.dimensions, m) for m in measures)),
+        conditions=tuple(conditions),
+        order=tuple(order[:1]),
+        limit=sheet.ranking.limit if sheet.ranking else None,
+        hidden_dimensions=tuple(
+            h for h in dict.fromkeys(hidden) if h not in dimensions and is_grouped
+        ),
+        via=tuple(dict.fromkeys([*sheet.via, *(t for t in _named_tables(sheet) if t != table)])),
+        distinct="distinct" in sheet.cues and not is_grouped and not sheet.chart_kind,
+    )
+    is_cut = any(map(is_aggregated, conditions)) or (sheet.ranking and is_grouped)
+    if is_cut and not dimensions and not reading.hidden_dimensions:
+        # There are no groups to test or to rank.
+        sheet.doubt("no groups")
+    sheet.reading = _limited(sheet, shape, reading, order)
+    _weigh(sheet, shape, sheet.reading)
+
+
+def _named_tables(sheet: Sheet) -> list[str]:
+    context = [thing.term for thing in sheet.things if thing.role == "context"]
+    return [*(entity.table for entity in sheet.entities), *tables_of(*context)]
+
+
+def _table(sheet: Sheet, shape: Shape) -> str:
+    """The table whose rows are measured. A bare count counts the finest of those named."""
+    terms = [thing.term for thing in shape.measures]
+    counted = [a.rows_of for a in find(Aggregate, *terms) if a.rows_of]
+    shown = tables_of(*(thing.term for thing in shape.dimensions))
+    entities = _named_tables(sheet)
+    named = [*shown, *entities, *tables_of(*terms, *sheet.conditions)]
+    if COUNT in find(Aggregate, *terms) and named and sheet.schema.joins(named) is not None:
+        return sheet.schema.paths.finest(list(dict.fromkeys(named)))
+    return [*counted, *tables_of(*terms), *named, sheet.home][0]
+
+
+def _average_over_groups(sheet: Sheet, shape: Shape) -> None:
+    """A mean of counts runs over groups that are not shown: "average orders per customer"."""
+    nested = [
+        m
+        for m in shape.measures
+        if isinstance(m.term, Aggregate) and m.term.of and not is_per_row(m.term.of)
+    ]
+    if not nested or (sheet.follows and sheet.hidden):
+        return
+    units = [d for d in shape.dimensions if d.role == "each"] or shape.dimensions[1:2]
+    if units:
+        shape.dimensions.remove(units[0])
+        sheet.hidden.append(units[0].term)
+    else:
+        sheet.doubt("no measure", nested[0])
+
+
+def _united(conditions: list[Condition]) -> list[Condition]:
+    """Two values of one column are alternatives, since no row has both."""
+    united: dict[Any, Condition] = {}
+    for test in conditions:
+        subject, options = equality(test)
+        if subject in united and subject is not None:
+            united[subject] = one_of(subject, [*equality(united[subject])[1], *options])
+        else:
+            united[subject or test] = test
+    return list(united.values())
+
+
+def _on_groups(sheet: Sheet, shape: Shape, test: Condition) -> Condition:
+    """In "regions with sales over 100" it is each region's total that is tested."""
+    if isinstance(test, AllOf):
+        return test.but(all_of=tuple(_on_groups(sheet, shape, part) for part in test.all_of))
+    if not isinstance(test, Compare) or not shape.dimensions:
+        return test
+    left = test.left
+    implied = [m.term for m in shape.measures if m.end == 0 and isinstance(m.term, Aggregate)]
+    total = next((term for term in implied if term.of == left and term.function == "sum"), None)
+    is_subject = all(dimension.role == "" or dimension.end == 0 for dimension in shape.dimensions)
+    if total and is_subject and left in sheet.tested:
+        left = total
+    if isinstance(test.right, Nested) and not is_per_row(left):
+        # Above the average of the groups, not of the rows.
+        inner = test.right.reading
+        mean = inner.measures[0]
+        groups = tuple(dimension.term for dimension in shape.dimensions)
+        if isinstance(mean, Aggregate) and mean != left and not inner.hidden_dimensions:
+            inner = inner.but(measures=(mean.but(of=left),), hidden_dimensions=groups)
+        return test.but(left=left, right=Nested(reading=inner))
+    return test.but(left=left)
+
+
+def _order(sheet: Sheet, shape: Shape, by: Sorting) -> Order | None:
+    dimensions = [thing.term for thing in shape.dimensions]
+    measures = [windowed(sheet, shape.dimensions, thing.term) for thing in shape.measures]
+    key = by.key
+    if key is None and by is sheet.ranking and by.descending is None:
+        return None
+    marked = [
+        term for term, thing in zip(measures, shape.measures, strict=True) if thing.role == "group"
+    ]
+    if key is None:
+        key = next(iter(marked or measures or dimensions), None)
+    elif isinstance(key, str):
+        axes = [*dimensions[:1], *measures]
+        key = axes[min(key == "y", len(axes) - 1)] if axes else None
+    else:
+        key = _as_shown(sheet, shape, key, [*dimensions, *measures])
+    if key is None:
+        sheet.doubt("no measure")
+        return None
+    descending = by.descending
+    if descending is None:
+        descending = not is_per_row(key) and (by.key is None or "listing" not in sheet.cues)
+    # The worst delay is the longest.
+    is_unwanted = any("unwanted" in traits(ref.column) for ref in find(ColumnRef, key))
+    return Order(by=key, descending=descending != (is_unwanted and "merit" in sheet.cues))
+
+
+def _as_shown(sheet: Sheet, shape: Shape, key: Term, shown: list[Term]) -> Term | None:
+    """A key is the column of the result that it names, however loosely."""
+    if key in shown:
+        return key
+    counts = [term for term in shown if isinstance(term, Aggregate) and "count" in term.function]
+    if isinstance(key, Aggregate) and "count" in key.function:
+        if counts or (not sheet.ranking and shape.measures):
+            return [*counts, shape.measures[0].term][0]
+        return key
+    columns = find(ColumnRef, key)
+    alike = [term for term in shown if find(ColumnRef, term) == columns]
+    if alike and (is_per_row(key) or not shape.is_grouped):
+        return alike[0]
+    if not shape.is_grouped or not is_per_row(key):
+        return key
+    sheet.cost += weights.GUESS
+    if sheet.schema.is_quantity(key):
+        return summarised(sheet.schema, key)
+    if sheet.schema.is_time(key):
+        return Aggregate(function="min", of=key)
+    return shown[0] if shape.dimensions else None
+
+
+def _limited(sheet: Sheet, shape: Shape, reading: Reading, order: list[Order]) -> Reading:
+    """A limit applies to what was ranked: within each group, or across the other dimensions."""
+    if reading.limit is None:
+        return reading
+    ranked = next((d.term for d in shape.dimensions if d.role == "ranked"), None)
+    others = [d for d in shape.dimensions if d.term != ranked]
+    groups = [d.term for d in others if d.role == "each"]
+    if groups and (ranked or len(others) > 1 or not shape.is_grouped):
+        rest = [term for term in reading.dimensions if term != groups[0]]
+        return reading.but(limit_within=groups[0], dimensions=(groups[0], *rest))
+    if ranked is None and len(others) > 1:
+        ranked = next((d.term for d in others if not sheet.schema.is_time(d.term)), None)
+    ranked = ranked or next(iter(reading.dimensions), None)
+    is_resorted = len(order) > 1 and order[0] != order[1]
+    if ranked and shape.is_grouped and (ranked != reading.dimensions[0] or is_resorted):
+        key = (
+            order[0].but(by=find(Aggregate, order[0].by)[0])
+            if find(Window, *order[:1])
+            else order[0:1] and order[0]
+        )
+        best = reading.but(dimensions=(ranked,), measures=(), order=(key,) if key else ())
+        among = OneOf(term=ranked, options=Nested(reading=best))
+        return reading.but(
+            conditions=(*reading.conditions, among), limit=None, order=tuple(order[1:])
+        )
+    return reading
+
+
+def _weigh(sheet: Sheet, shape: Shape, reading: Reading) -> None:
+    """Simple readings of connected tables are likelier."""
+    schema = sheet.schema
+    read = [reading.table, *(ref.table for ref in find(ColumnRef, reading))]
+    read += [a.rows_of for a in find(Aggregate, reading) if a.rows_of]
+    read += [related.related for related in find(Related, reading)]
+    steps = schema.joins([*read, *(table for table in reading.via if table in schema.tables)])
+    if steps is None:
+        sheet.doubt("unrelated")
+        sheet.cost += weights.UNRELATED - weights.DOUBT
+    else:
+        sheet.joining = weights.JOIN * len(steps)
+        sheet.cost += sheet.joining + weights.LATER_TABLE * schema.place[reading.table]
+        needed = {reading.table, *(step.table for step in schema.joins(read) or ())}
+        unnamed = {step.table for step in steps} - {*read, *reading.via}
+        lookups = {step.table for step in steps if not step.fans_out} & unnamed
+        if any(step.fans_out and step.start in lookups for step in steps):
+            # Tables that only point to the same third one make a relation that nobody meant.
+            sheet.doubt("unrelated")
+        sheet.cost += weights.IDLE_TABLE * len({step.table for step in steps} - needed)
+    if any(isinstance(m, Aggregate) and m.of is None for m in reading.measures):
+        # A count of one for each is seldom what was asked.
+        own = [d for d in reading.dimensions if tables_of(d) == [reading.table]]
+        ones = any(schema.uniqueness(dimension) == 1 for dimension in own)
+        sheet.cost += ones * (weights.GUESS if len(reading.dimensions) == 1 else weights.ODD_TYPE)
+    if sheet.kind in ("pie", "donut") and len(reading.dimensions) != 1:
+        sheet.cost += weights.ODD_TYPE
+    if (
+        sheet.kind in ("pie", "donut", "bar")
+        and not reading.dimensions
+        and reading.measures == (COUNT.but(rows_of=reading.table),)
+    ):
+        sheet.doubt("no groups")
+    # Of two columns that a word may mean, a category is the likelier grouping.
+    numbers = [
+        t for t in sheet.things if schema.is_quantity(t.term) and not schema.is_discrete(t.term)
+    ]
+    sheet.cost += weights.GAP * (
+        sum(t.role in GROUPINGS for t in numbers) + max(len(numbers) - 1, 0)
+    )
+    extra = [d for d in shape.dimensions[1:] if d.role in ("", "weak")]
+    if shape.is_grouped or sheet.chart_kind:
+        first_is_bare = len(shape.dimensions) > 1 and not extra and shape.dimensions[0].role == ""
+        sheet.cost += weights.EXTRA_DIMENSION * (len(extra) + first_is_bare)
+        if len(shape.dimensions) > _MOST_DIMENSIONS and sheet.chart_kind not in (
+            "table",
+            "sankey",
+            None,
+        ):
+            sheet.doubt("too much")
+    is_empty = not reading.dimensions and not reading.measures
+    if is_empty and not (
+        sheet.entities
+        or sheet.conditions
+        or sheet.ranking
+        or sheet.sorting
+        or sheet.cues & {"everything", "rows"}
+        or sheet.follows
+        or _is_drawable(sheet)
+    ):
+        sheet.doubt("nothing")
+
+
+def _is_drawable(sheet: Sheet) -> bool:
+    """With only a type of chart named, a narrow table is drawn as it stands."""
+    columns = sheet.schema.tables[sheet.home].columns
+    is_narrow = len(columns) <= _MOST_COLUMNS_AS_THEY_STAND or all(
+        c.is_numeric for c in columns[1:]
+    )
+    return sheet.kind == "table" or (bool(sheet.calls or sheet.mentions) and is_narrow)

@@ -1,0 +1,63 @@
+"""What a noun comes to in a group, when no aggregate is named."""
+
+from dataclasses import replace
+
+from nl2viz_widget.language.grammar.sheet import Sheet
+from nl2viz_widget.language.link.mentions import (
+    Entity,
+    Mention,
+    Thing,
+)
+from nl2viz_widget.language.link.schema import Schema
+from nl2viz_widget.query.reading import Aggregate, Arithmetic, ColumnRef, Term
+from nl2viz_widget.query.walk import is_per_row
+from nl2viz_widget.text.spelling import split_name
+
+COUNT = Aggregate(function="count")
+
+
+def summarised(schema: Schema, term: Term) -> Term:
+    """What a quantity comes to in a group, when no aggregate is named."""
+    if not is_per_row(term):
+        return term
+    if (
+        isinstance(term, Arithmetic)
+        and term.operator == "/"
+        and schema.is_additive(term.left)
+        and schema.is_additive(term.right)
+    ):
+        return term.but(left=summarised(schema, term.left), right=summarised(schema, term.right))
+    return Aggregate(function="sum" if schema.is_additive(term) else "mean", of=term)
+
+
+def counted(sheet: Sheet, item: Mention, distinct: bool = False) -> Thing:
+    """The number of whatever a noun names."""
+    schema = sheet.schema
+    if isinstance(item, Entity):
+        return Thing(item.start, item.end, COUNT.but(rows_of=item.table))
+    if not isinstance(item, Thing):
+        return Thing(item.start, item.end, COUNT)
+    if not is_per_row(item.term):
+        return item
+    if schema.is_quantity(item.term) and not distinct:
+        return replace(item, tallied=True)
+    if isinstance(item.term, ColumnRef) and not distinct:
+        # "The number of mailshots", in a table of mailshots.
+        if set(split_name(sheet.text(item))) <= set(split_name(item.term.table)):
+            return replace(item, term=COUNT.but(rows_of=item.term.table))
+        if (
+            (yes := schema.yes(item.term))
+            and yes.value is not True
+            and schema.is_numeric(item.term)
+        ):
+            return replace(item, term=Aggregate(function="sum", of=item.term))
+        is_unique = schema.is_identifier(item.term) and schema.uniqueness(item.term) == 1
+        if is_unique and schema.profile(item.term).exact and not schema.profile(item.term).nulls:
+            return replace(item, term=COUNT.but(rows_of=item.term.table))
+    return replace(
+        item, term=Aggregate(function="count_distinct", of=item.term), tallied=not distinct
+    )
+
+
+def is_tally(term: Term | None) -> bool:
+    return isinstance(term, Aggregate) and "count" in term.function

@@ -1,0 +1,283 @@
+"""Give each remaining noun its role, and doubt every word that is still unexplained."""
+
+from dataclasses import replace
+from typing import Any
+
+from nl2viz_widget.language.grammar.comparisons import equality
+from nl2viz_widget.language.grammar.measures import COUNT
+from nl2viz_widget.language.grammar.shape import MOST_BARS
+from nl2viz_widget.language.grammar.sheet import Sheet
+from nl2viz_widget.language.link import weights
+from nl2viz_widget.language.link.mentions import (
+    Entity,
+    Filter,
+    Mention,
+    Thing,
+    Unknown,
+    Word,
+)
+from nl2viz_widget.query.reading import Aggregate, ColumnRef
+from nl2viz_widget.query.walk import is_per_row
+from nl2viz_widget.semantics.columns import FEW_VALUES
+from nl2viz_widget.text.spelling import traits
+
+_STRENGTH = ("", "weak", "group", "each", "series", "facet", "size")
+# Unused, these words would change the answer.
+_WEIGHTY = (
+    "compare", "not", "missing", "extreme", "top", "operator", "combine", "sign", "rate", "truth",
+    "recent", "recent_after", "window", "every", "aggregate", "grain",
+    "compare_after", "not_after", "number", "part",
+)  # fmt: skip
+_HARMLESS = ("filler", "cue", "link", "by", "noun", "verb", "stop", "side", "about", "unit")
+
+
+def read_roles(sheet: Sheet) -> None:
+    for at, word in enumerate(sheet.items):
+        if not isinstance(word, Word):
+            continue
+        if word.has("axis"):
+            _read_axis(sheet, at)
+        elif word.has("versus"):
+            sheet.cues.add("versus")
+        elif word.has("by") and not sheet.is_word(at - 1, "by"):
+            _read_grouping(sheet, at)
+        elif word.has("bin"):
+            sheet.cues.add("distribution")
+        elif word.has("distinct"):
+            sheet.cues.add("distinct")
+        if word.has("distinct") and "listing" in sheet.cues:
+            sheet.cues.add("distinct")
+
+
+def _mark(sheet: Sheet, at: int, role: Any) -> bool:
+    item = sheet[at]
+    if not isinstance(item, Thing | Entity):
+        return False
+    if item.role != "ranked":
+        sheet.items[at] = replace(item, role=role)
+    return True
+
+
+def _read_axis(sheet: Sheet, at: int) -> None:
+    role = sheet[at].meaning("axis")
+    if not (sheet.is_word(at - 1, "link:in") and _mark(sheet, at - 2, role)):
+        if sheet.is_word(at + 1, "compare:="):
+            del sheet.items[at + 1]
+        _mark(sheet, sheet.skip(at + 1, 1, "link", "stop:comma"), role)
+
+
+def _read_grouping(sheet: Sheet, at: int) -> None:
+    role, place = "", at
+    while sheet.is_word(place, "by", "link:them", "link:in", "distinct"):
+        roles = [role, *sheet[place].senses.get("by", ())]
+        role, place = max(roles, key=_STRENGTH.index), place + 1
+    if role == "group" and sheet.is_word(at - 1, "verb") and not sheet[at - 1].has("noun"):
+        role = "weak"
+    if role == "group" and (verb := _earlier_marker(sheet, at)):
+        role = verb
+    while isinstance(sheet[place], Filter):
+        place += 1
+    if sheet.is_word(place + 1, "by:group") and _earlier_marker(sheet, place + 1):
+        return
+    if sheet.is_word(place, "noun") and role != "weak" and not sheet[place].has("filler"):
+        # "By customer", with no such column. A grouping named elsewhere may be what it means.
+        sheet.items[place] = replace(sheet[place], senses={"grouping": ("any",)})
+    if sheet.is_word(place, "link:owner", "by_after"):
+        sheet.cost += weights.IDLE_WORD
+    if (
+        isinstance(sheet[place], Entity)
+        and sheet.message.ends_with(sheet[place].start, "filler")
+        and sheet.message.ends_with(sheet[place].start, "cue", "all")
+        and role != "each"
+    ):
+        # "Across all films".
+        return
+    while _mark(sheet, place, role):
+        after = sheet.skip(place + 1, 1, "link:and", "stop:comma")
+        term = sheet.term(after)
+        joined = sheet.items[place + 1 : after]
+        if not joined or (
+            term and sheet.schema.is_measure(term) and not sheet.schema.is_discrete(term)
+        ):
+            break
+        if joined[-1].has("stop") and not sheet.is_word(after + 1, "link:and", "stop"):
+            break
+        if joined[0].has("stop") and (at == 0 or sheet.is_word(at - 1, "stop")):
+            break
+        place = after
+
+
+def _earlier_marker(sheet: Sheet, at: int) -> str:
+    """The role in "colour the points by origin", whose "by" stands apart from its verb."""
+    verb = sheet[at - 2]
+    is_idle = isinstance(sheet[at - 1], Entity) or sheet.is_word(at - 1, "noun", "link:them")
+    return verb.meaning("by") if is_idle and verb.has("by:series", "by:facet") else ""
+
+
+def collect(sheet: Sheet) -> None:
+    """Move what the passes built from the row of mentions onto the sheet."""
+    things: list[Thing] = []
+    loose: list[Mention] = []
+    for at, item in enumerate(sheet.items):
+        if isinstance(item, Thing):
+            things.append(replace(item, role="context") if _is_context(sheet, at, item) else item)
+        elif isinstance(item, Entity):
+            sheet.entities.append(item)
+            sheet.cues.add("grouped subject" if item.role else "subject")
+        elif isinstance(item, Filter):
+            sheet.conditions.append(item.condition)
+        elif item.has("selection"):
+            sheet.cues.add("not selected" if item.has("selection:not") else "selected")
+        elif _says_too_much(sheet, at):
+            sheet.doubt("unplaced", item)
+        elif item.has("unsupported"):
+            sheet.doubt("unsupported", item)
+        elif item.has("aggregate", "grouping") and not item.has("filler"):
+            loose.append(item)
+        elif isinstance(item, Unknown):
+            sheet.doubt("unknown", item)
+        elif (
+            item.has("compare:!=")
+            or not isinstance(item, Word)
+            or (item.has(*_WEIGHTY) and not item.has(*_HARMLESS))
+        ):
+            if not any(doubt.mention is item for doubt in sheet.doubts):
+                sheet.doubt("unplaced", item)
+        elif item.has("about:any"):
+            sheet.cues.add("comparative")
+        elif item.has("noun") and not item.has("filler", "verb"):
+            _read_noun(sheet, at, item)
+    sheet.things = things + sheet.things
+    if "comparative" in sheet.cues:
+        _compare_groups(sheet)
+    for item in loose:
+        if item.has("grouping"):
+            _check_grouping(sheet, item)
+        else:
+            _attach(sheet, item)
+
+
+def _is_context(sheet: Sheet, at: int, thing: Thing) -> bool:
+    """In "the age of customers" and "customers who left", no bar per customer is asked for."""
+    if sheet.schema.is_measure(thing.term) or sheet.schema.is_time(thing.term):
+        return False
+    if thing.role == "weak" and sheet.is_word(at - 1, "by:each"):
+        return False
+    if thing.role:
+        return (
+            thing.role == "weak"
+            and sheet.schema.is_identifier(thing.term)
+            and not sheet.says_id(thing)
+        )
+    if sheet.is_word(at + 1, "link:to") and sheet.term(at + 2):
+        return False
+    if "generic" in traits(sheet.text(thing)) and "listing" in sheet.cues:
+        return False
+    is_had = sheet.is_word(at - 1, "link:has", "link:with") and not sheet.is_word(at - 2, "stop")
+    if (is_had and sheet.is_word(at + 1, "link:from", "link:in", "link:of")) or (
+        is_had and isinstance(sheet[at + 1], Filter)
+    ):
+        return True
+    before = at - 1
+    while isinstance(sheet[before], Filter):
+        before -= 1
+    owner = sheet.term(before - 1) or (sheet.term(before) if before < at - 1 else None)
+    is_owner = owner is not None and sheet.schema.is_measure(owner)
+    is_said = sheet.is_word(before, "link:of", "link:in", "link:from") or before < at - 1
+    if (
+        before == at - 1
+        and sheet.is_plural(thing)
+        and sheet.schema.distinct(thing.term) <= MOST_BARS
+        and not sheet.schema.is_identifier(thing.term)
+    ):
+        # "The revenue of genres over time" is a line for each.
+        return False
+    if is_said and (is_owner or before < at - 1) and not sheet.is_word(at - 1, "by"):
+        return not sheet.is_word(at + 1, "link:and") or sheet.term(at + 2) is None
+    after = sheet.term(at + 1)
+    names_rows = sheet.schema.is_identifier(thing.term) or sheet.schema.names_rows(thing.term)
+    is_unsaid = not sheet.says_column(thing)
+    return names_rows and (is_unsaid or (after is not None and sheet.schema.is_measure(after)))
+
+
+def _compare_groups(sheet: Sheet) -> None:
+    """A comparative compares one group with the others: "do smokers tip more?"."""
+    if not all(sheet.schema.is_measure(thing.term) for thing in sheet.things):
+        return
+    for test in sheet.conditions:
+        column = equality(test)[0]
+        if isinstance(column, ColumnRef) and sheet.schema.profile(column).distinct <= FEW_VALUES:
+            sheet.conditions.remove(test)
+            sheet.things = [
+                replace(t, term=Aggregate(function="mean", of=t.term)) if is_per_row(t.term) else t
+                for t in sheet.things
+            ]
+            sheet.things.append(Thing(0, 0, column, "group"))
+            return
+
+
+def _read_noun(sheet: Sheet, at: int, noun: Word) -> None:
+    if noun.has("noun:row"):
+        sheet.cues.add("rows")
+        if "distribution" not in sheet.cues and sheet.is_word(at + 1, "by") and at == 0:
+            sheet.cues.add("counted")
+    elif sheet.is_word(at - 1, "stop", "link:and") and not noun.has("side"):
+        sheet.cost += weights.IDLE_WORD
+
+
+def _check_grouping(sheet: Sheet, noun: Mention) -> None:
+    named = [t for t in sheet.things if t.role == "" and not sheet.schema.is_measure(t.term)]
+    quantities = [t for t in sheet.things if sheet.schema.is_quantity(t.term)]
+    is_rows = "row" in sheet.message.senses[noun.start, noun.end].get("noun", ())
+    is_summary = any(not is_per_row(thing.term) for thing in sheet.things)
+    if not (named or (is_rows and len(quantities) > 1 and not is_summary)):
+        sheet.doubt("unknown", noun)
+
+
+def _attach(sheet: Sheet, word: Mention) -> None:
+    """An aggregate that stands apart from its operand: "revenue by region, on average"."""
+    function: Any = word.meaning("aggregate")
+    bare = [at for at, thing in enumerate(sheet.things) if sheet.schema.is_quantity(thing.term)]
+    bare = [at for at in bare if sheet.things[at].role in ("", "y")] or bare
+    named = [thing.term for thing in sheet.things if isinstance(thing.term, Aggregate)]
+    if function in ("percentile", "count_distinct"):
+        sheet.doubt("no measure", word)
+    elif bare and not any(term.function == function for term in named):
+        thing = sheet.things[bare[0]]
+        sheet.things[bare[0]] = replace(thing, term=Aggregate(function=function, of=thing.term))
+    elif named:
+        is_echo = function == "sum" or any(term.function == function for term in named)
+        if not is_echo:
+            sheet.doubt("no measure", word)
+    elif sheet.tested and sheet.ranking and sheet.ranking.key == sheet.tested[0]:
+        sheet.ranking.key = sheet.tested[0] = Aggregate(function=function, of=sheet.tested[0])
+    elif (previous := sheet.question.previous) and previous.measures:
+        for measure in previous.measures:
+            column = measure.of if isinstance(measure, Aggregate) else measure
+            if column is None or not is_per_row(column) or not sheet.schema.is_numeric(column):
+                sheet.doubt("no measure", word)
+            else:
+                sheet.things.append(
+                    Thing(word.start, word.end, Aggregate(function=function, of=column))
+                )
+    elif function == "sum" and (only := _only_quantity(sheet)):
+        sheet.things.append(Thing(word.start, word.end, Aggregate(function=function, of=only)))
+    elif function == "sum" and (sheet.entities or "rows" in sheet.cues):
+        sheet.things.append(Thing(word.start, word.end, COUNT))
+    else:
+        sheet.doubt("no measure", word)
+
+
+def _only_quantity(sheet: Sheet) -> Any:
+    columns = sheet.schema.columns(sheet.tables[0])
+    found = [ref for ref in columns[:20] if sheet.schema.is_quantity(ref)]
+    return found[0] if len(found) == 1 and len(columns) <= 20 else None
+
+
+def _says_too_much(sheet: Sheet, at: int) -> bool:
+    """To have both is more than to have either, which is all that a list of values says."""
+    if sheet.is_word(at, "distinct"):
+        return sheet.is_word(at + 1, "link:from")
+    after = sheet[at + 1]
+    is_drawn_apart = sheet.kind or any(item.has("by") for item in sheet.items)
+    return sheet.is_word(at, "both") and isinstance(after, Filter) and not is_drawn_apart

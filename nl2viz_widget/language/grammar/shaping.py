@@ -1,0 +1,260 @@
+"""Decide what is drawn against what: which things are dimensions, and which are measures."""
+
+from dataclasses import replace
+
+from nl2viz_widget.language.grammar.completing import (
+    add_all_numbers,
+    add_context,
+    add_entities,
+    add_tested,
+    add_time,
+    measure_numbers,
+    name_keys,
+)
+from nl2viz_widget.language.grammar.measures import COUNT, counted
+from nl2viz_widget.language.grammar.shape import GROUPINGS, LINE_KINDS, POINT_KINDS, Shape
+from nl2viz_widget.language.grammar.sheet import Sheet, Sorting
+from nl2viz_widget.language.grammar.summaries import bin_numbers, cut_time, summarise
+from nl2viz_widget.language.link.mentions import Entity, Thing
+from nl2viz_widget.query.reading import Aggregate, Bucket, ColumnRef, Term
+from nl2viz_widget.query.walk import find, is_per_row, tables_of
+from nl2viz_widget.semantics.columns import FEW_VALUES
+
+# Roles that say least come first.
+_ROLES = (
+    "context",
+    "listed",
+    "",
+    "weak",
+    "group",
+    "each",
+    "size",
+    "y",
+    "x",
+    "ranked",
+    "series",
+    "facet",
+)
+# Against a number with more values than this, another is drawn as points.
+MOST_LEVELS = 7
+
+
+def shape_of(sheet: Sheet) -> Shape:
+    things = _merged(sheet, sheet.things)
+    aside = [thing for thing in things if thing.role in ("context", "listed")]
+    things = [thing for thing in things if thing not in aside]
+    dimensions = [thing for thing in things if _is_dimension(sheet, thing, things)]
+    shape = Shape(dimensions, [thing for thing in things if thing not in dimensions])
+    _count_plurals(sheet, shape, aside)
+    for step in (_pick_extreme, _settle_tallies, add_tested, add_entities):
+        step(sheet, shape)
+    add_context(sheet, shape, aside)
+    for step in (
+        measure_numbers,
+        add_time,
+        add_all_numbers,
+        bin_numbers,
+        summarise,
+        cut_time,
+        name_keys,
+    ):
+        step(sheet, shape)
+    shape.dimensions.sort(key=lambda thing: _position(sheet, thing))
+    _order_axes(sheet, shape)
+    return shape
+
+
+def _merged(sheet: Sheet, things: list[Thing]) -> list[Thing]:
+    """Each term once, in its most telling role. A bucket stands for the date that it cuts."""
+    # In "for each day, binned by weekday", the bins have the last word.
+    cuts = [t for t in things if isinstance(t.term, Bucket)]
+    if len(cuts) > 1 and any(mention.has("bin") for mention in sheet.mentions):
+        things = [t for t in things if t not in cuts or getattr(t.term, "grain", "") != "day"]
+    buckets = {t.term.of: t.term for t in things if isinstance(t.term, Bucket)}
+    merged: dict[Term, Thing] = {}
+    for thing in things:
+        term = (
+            buckets.get(thing.term, thing.term) if isinstance(thing.term, ColumnRef) else thing.term
+        )
+        if term in merged:
+            first = merged[term]
+            role = max(first.role, thing.role, key=_ROLES.index)
+            if first.tallied != thing.tallied and thing.role in GROUPINGS and is_per_row(term):
+                # "The number of grades by grade" counts rows.
+                merged.setdefault(COUNT, Thing(first.start, first.end, COUNT))
+            merged[term] = replace(first, role=role)
+        else:
+            merged[term] = replace(thing, term=term)
+    aggregated = [a.of for a in find(Aggregate, *merged) if "count" not in a.function]
+    if any(
+        isinstance(term, Aggregate) and "count" in term.function and term != COUNT
+        for term in merged
+    ):
+        merged.pop(COUNT, None)
+    return [t for t in merged.values() if t.term not in aggregated or t.role in GROUPINGS[2:]]
+
+
+def _is_dimension(sheet: Sheet, thing: Thing, things: list[Thing]) -> bool:
+    schema, kind = sheet.schema, sheet.chart_kind
+    if not schema.is_quantity(thing.term):
+        return is_per_row(thing.term)
+    if thing.role in ("series", "facet"):
+        return kind not in POINT_KINDS or schema.is_discrete(thing.term)
+    if thing.role in ("y", "size") or kind in ("correlation", "table"):
+        return False
+    others = [other for other in things if other is not thing]
+    summaries = [other for other in others if not is_per_row(other.term)]
+    quantities = [other for other in others if schema.is_quantity(other.term)]
+    categories = [other for other in others if other not in summaries + quantities]
+    is_marked = thing.role in GROUPINGS
+    is_level = schema.is_discrete(thing.term) and not schema.is_additive(thing.term)
+    if sheet.ranking and thing.term == sheet.ranking.key:
+        return False
+    if summaries:
+        is_listed = "listing" in sheet.cues and not kind and not is_marked
+        has_groups = (
+            categories
+            or any(e.role for e in sheet.entities)
+            or any(q.role in GROUPINGS for q in quantities)
+        )
+        return (
+            (is_marked and not (sheet.ranking and categories))
+            or is_level
+            or not (has_groups or is_listed or (schema.is_additive(thing.term) and not kind))
+        )
+    if kind in POINT_KINDS:
+        return is_level and is_marked and len(quantities) > 1
+    if quantities:
+        if thing.role in ("each", "ranked") or (
+            is_marked and kind in ("bar", "pie", *LINE_KINDS) and not categories
+        ):
+            return True
+        levels = [other for other in quantities if schema.is_discrete(other.term)]
+        if (
+            is_level
+            and isinstance(thing.term, ColumnRef)
+            and sheet.cues & {"versus", "relation"}
+            and not kind
+        ):
+            is_level = schema.profile(thing.term).distinct <= MOST_LEVELS
+        return (
+            schema.is_discrete(thing.term)
+            and (is_marked or (is_level and not levels and "listing" not in sheet.cues))
+            and not sheet.ranking
+        )
+    if sheet.ranking or kind == "box":
+        return False
+    is_split = all(other.role in ("series", "facet") for other in categories) and (
+        kind or not sheet.entities
+    )
+    is_counted = is_marked or "distribution" in sheet.cues or is_split or kind == "histogram"
+    return (
+        is_level
+        and is_counted
+        and not any(
+            (schema.uniqueness(c.term) > 0.9 and c.role != "") or schema.uniqueness(c.term) == 1
+            for c in categories
+        )
+    )
+
+
+def _pick_extreme(sheet: Sheet, shape: Shape) -> None:
+    """Ask for "the lowest price and its product", and it is one row that is meant."""
+    if (
+        len(shape.measures) != 1
+        or not shape.dimensions
+        or sheet.kind
+        or sheet.follows
+        or sheet.ranking
+    ):
+        return
+    measure = shape.measures[0]
+    is_bare = all(not d.role and d.start > measure.start for d in shape.dimensions)
+    if (
+        is_bare
+        and not any(entity.role for entity in sheet.entities)
+        and "listing" in sheet.cues
+        and isinstance(measure.term, Aggregate)
+        and measure.term.function in ("min", "max")
+        and measure.term.of
+    ):
+        sheet.ranking = Sorting(measure.term, measure.term.function == "max", 1)
+
+
+def _count_plurals(sheet: Sheet, shape: Shape, aside: list[Thing]) -> None:
+    """Read "customers by region" as the number of customers."""
+    is_marked = bool({"group", "each"} & sheet.roles(shape.dimensions))
+    if shape.measures or not is_marked or sheet.ranking or sheet.follows or "listing" in sheet.cues:
+        return
+    nouns: list[Thing | Entity] = [
+        d for d in shape.dimensions if not d.role and not sheet.schema.is_time(d.term)
+    ]
+    nouns += [
+        *(t for t in aside if t.role == "context"),
+        *(e for e in sheet.entities if not e.role),
+    ]
+    for noun in sorted(nouns, key=lambda noun: noun.start)[:1]:
+        is_few = (
+            isinstance(noun, Thing)
+            and isinstance(noun.term, ColumnRef)
+            and sheet.schema.profile(noun.term).distinct <= FEW_VALUES
+        )
+        if isinstance(noun, Entity) and noun.table in tables_of(
+            *(d.term for d in shape.dimensions)
+        ):
+            return
+        is_plural = sheet.is_plural(noun) and not sheet.cues & {"distribution", "relation"}
+        if "distinct" in sheet.cues or (
+            is_plural and not is_few and sheet.chart_kind not in ("table", "heatmap", "sankey")
+        ):
+            shape.measures.append(counted(sheet, noun))
+            shape.dimensions = [d for d in shape.dimensions if d is not noun]
+            aside[:] = [thing for thing in aside if thing is not noun]
+
+
+def _settle_tallies(sheet: Sheet, shape: Shape) -> None:
+    """A count of what is also the grouping counts rows: "number of ranks for each rank"."""
+    schema = sheet.schema
+    for at, thing in enumerate(shape.measures):
+        term = thing.term
+        if not (isinstance(term, Aggregate) and term.function == "count_distinct" and term.of):
+            continue
+        shown = find(ColumnRef, *(dimension.term for dimension in shape.dimensions))
+        is_lone = not shown and not any(entity.role for entity in sheet.entities)
+        if term.of in shown or term.of in [d.term for d in shape.dimensions]:
+            shape.measures[at] = replace(thing, term=COUNT)
+        elif is_lone and sheet.chart_kind not in (None, "number", "table"):
+            shape.dimensions.append(replace(thing, term=term.of))
+            shape.measures[at] = replace(thing, term=COUNT)
+        elif thing.tallied and (schema.names_rows(term.of) or schema.is_temporal(term.of)):
+            shape.measures[at] = replace(thing, term=COUNT.but(rows_of=tables_of(term.of)[0]))
+
+
+def _position(sheet: Sheet, thing: Thing) -> int:
+    """The axis comes first, then the series, then the panels."""
+    places = {"x": 0, "ranked": 2, "series": 4, "facet": 5}
+    if thing.role != "facet" and thing.role != "x" and sheet.schema.is_time(thing.term):
+        return 4 if thing.role == "series" else 1
+    return places.get(thing.role, 3)
+
+
+def _order_axes(sheet: Sheet, shape: Shape) -> None:
+    """The first of two measures is x: weight, in "price vs weight" and "price by weight"."""
+    if len(shape.measures) < 2 or (
+        shape.dimensions and shape.is_grouped and sheet.chart_kind not in POINT_KINDS
+    ):
+        return
+    roles = [measure.role for measure in shape.measures]
+    if not any(roles[:2]) and "versus" in sheet.cues:
+        shape.measures[:2] = shape.measures[1::-1]
+    places = {"x": 0, "group": 1, "weak": 1, "y": 3, "size": 4, "series": 5}
+    shape.measures.sort(key=lambda measure: places.get(measure.role, 2))
+    if (
+        not sheet.kind
+        and not sheet.follows
+        and (sheet.cues & {"versus", "relation"} or any(roles))
+        and not sheet.ranking
+        and not shape.is_grouped
+        and not any(sheet.schema.is_time(d.term) for d in shape.dimensions)
+    ):
+        sheet.kind = "bubble" if "size" in roles else "scatter"

@@ -1,0 +1,176 @@
+"""Find what a number, or another term, is compared with."""
+
+from collections.abc import Collection
+
+from nl2viz_widget.language.grammar.clauses import SEARCHES, Clause, take_left
+from nl2viz_widget.language.grammar.comparisons import (
+    number_test,
+)
+from nl2viz_widget.language.grammar.measures import COUNT, counted, is_tally
+from nl2viz_widget.language.grammar.sheet import Sheet
+from nl2viz_widget.language.link import weights
+from nl2viz_widget.language.link.mentions import (
+    Entity,
+    Filter,
+    Mention,
+    Number,
+    Thing,
+)
+from nl2viz_widget.query.reading import (
+    Aggregate,
+    ColumnRef,
+    Compare,
+    Condition,
+    Nested,
+    Reading,
+    Term,
+)
+from nl2viz_widget.query.walk import is_per_row, tables_of
+
+
+def of_numbers(sheet: Sheet, clause: Clause) -> Condition | None:
+    numbers = [item for item in clause.operands if isinstance(item, Number)]
+    subject = _numeric_subject(sheet, clause, numbers[-1]) if numbers else None
+    if subject is None:
+        return None
+    if sheet.schema.is_measure(subject) and (clause.operator or clause.ranged):
+        sheet.tested.append(subject)
+    return number_test(sheet.schema, subject, clause.operator, numbers, clause.ranged)
+
+
+def _numeric_subject(sheet: Sheet, clause: Clause, number: Number) -> Term | None:
+    schema = sheet.schema
+    left, right = sheet.term(clause.first - 1), sheet[clause.last + 1]
+    is_compared = bool(clause.operator or clause.ranged)
+    if number.unit == "count":
+        return COUNT
+    fits_left = left is not None and schema.is_numeric(left) and _is_subject(sheet, clause, left)
+    if number.unit == "code" and not fits_left:
+        return _holder(sheet, range(int(number.value) - 99, int(number.value) + 1))
+    is_stated = clause.is_linked_by("link:is") or sheet.is_word(
+        clause.first - 2, "link:with", "link:has"
+    )
+    is_numbered = left is not None and not clause.links and schema.is_identifier(left)
+    if not (fits_left and (is_stated or is_numbered)):
+        if (
+            isinstance(right, Thing)
+            and schema.is_numeric(right.term)
+            and not right.role
+            and is_per_row(right.term)
+            and not schema.is_identifier(right.term)
+        ):
+            clause.last += 1
+            return right.term
+        is_noun = isinstance(right, Thing | Entity) or sheet.is_word(clause.last + 1, "noun:row")
+        is_had = sheet.is_word(clause.first - 1, "link:with") or clause.is_linked_by("link:has")
+        if is_noun and (is_had or (is_compared and not fits_left)):
+            clause.last += 1
+            return counted(sheet, right).term
+    concept = number.unit if number.unit != "percent" else ""
+    concept = clause.about if clause.about not in ("", "date") else concept
+    is_shown = sheet.is_word(clause.first - 2, "by")
+    if (
+        left is not None
+        and fits_left
+        and not (clause.about == concept != "" or concept == "age")
+        and not (is_shown and schema.is_time(left))
+        and (is_compared or is_per_row(left))
+    ):
+        take_left(sheet, clause)
+        return left
+    if concept and (column := schema.about(concept, sheet.tables)):
+        if left == column:
+            take_left(sheet, clause)
+        if concept != "money" or all(map(is_tally, _measures(sheet))):
+            return column
+    if not is_compared:
+        return _holder(sheet, [number.value]) if number.value >= 100 else None
+    if (
+        isinstance(sheet[clause.first - 1], Filter)
+        or sheet.is_word(clause.first - 1, "link:and", "link:or")
+    ) and sheet.tested:
+        return sheet.tested[-1]
+    sheet.cost += weights.GUESS
+    measures = _measures(sheet)
+    if not measures and sheet.question.previous:
+        measures = list(sheet.question.previous.measures)
+    if measures and not (is_tally(measures[0]) and _measures(sheet)):
+        return measures[0]
+    # "Passengers over 60".
+    is_person = isinstance(sheet[clause.first - 1], Entity | Thing) or sheet[clause.first - 1].has(
+        "noun"
+    )
+    return schema.about("age", sheet.tables) if is_person and number.value < 120 else None
+
+
+def _is_subject(sheet: Sheet, clause: Clause, term: Term) -> bool:
+    """No id is tested in "customers over 60", and no count in "number of orders over 100"."""
+    if sheet.schema.is_identifier(term):
+        return sheet.says_column(sheet[clause.first - 1]) or not (clause.ranged or clause.links)
+    if is_tally(term):
+        is_relative = sheet.is_word(clause.last + 1, "link:owner")
+        return (
+            is_relative
+            or clause.is_linked_by("link:is")
+            or sheet.is_word(clause.first - 2, "link:with", "link:has")
+        )
+    return True
+
+
+def _measures(sheet: Sheet) -> list[Term]:
+    shown = (item for at, item in enumerate(sheet.items) if not _is_grouping(sheet, at))
+    terms = (item.term for item in shown if isinstance(item, Thing))
+    return [term for term in terms if sheet.schema.is_measure(term)]
+
+
+def _is_grouping(sheet: Sheet, at: int) -> bool:
+    term = sheet.term(at)
+    return term is not None and sheet.is_word(at - 1, "by") and sheet.schema.is_discrete(term)
+
+
+def _holder(sheet: Sheet, codes: Collection[float]) -> ColumnRef | None:
+    """The one column of codes that holds a bare number: "404 responses"."""
+    schema = sheet.schema
+    columns = [ref for ref in schema.columns(sheet.tables[0])[:50] if schema.is_discrete(ref)]
+    holders = [ref for ref in columns if any(v in codes for v in schema.profile(ref).values)]
+    return holders[0] if len(holders) == 1 else None
+
+
+def against_term(sheet: Sheet, clause: Clause, operand: Mention) -> Condition | None:
+    """Compare with another term: "above the average", "revenue greater than cost"."""
+    schema = sheet.schema
+    other = operand.term if isinstance(operand, Thing) else None
+    subject = sheet.term(clause.first - 1)
+    if clause.about not in ("", "date") and subject != schema.about(clause.about, sheet.tables):
+        subject = schema.about(clause.about, sheet.tables)
+    elif (
+        subject is not None
+        and (schema.is_measure(subject) or schema.is_temporal(subject))
+        and not _is_count(subject, other)
+    ):
+        if not isinstance(other, Aggregate) or other.of == subject or not is_per_row(subject):
+            take_left(sheet, clause)
+    else:
+        subject = other.of if isinstance(other, Aggregate) else next(iter(_measures(sheet)), None)
+        if subject is None and sheet.question.previous:
+            subject = next(iter(sheet.question.previous.measures), None)
+    if subject is None or clause.operator in ("", *SEARCHES):
+        return None
+    if other is None:
+        other = Aggregate.model_validate({"function": operand.meaning("aggregate"), "of": subject})
+    is_keyed = other == subject or schema.is_identifier(other) != schema.is_identifier(subject)
+    if is_keyed and is_per_row(other):
+        sheet.doubt("unplaced", operand)
+    if schema.is_numeric(subject) != schema.is_numeric(other):
+        return None
+    if isinstance(other, Aggregate) and other.of:
+        table = (tables_of(other) or sheet.tables)[0]
+        other = Nested(reading=Reading(table=table, measures=(other,)))
+    if schema.is_measure(subject):
+        sheet.tested.append(subject)
+    return Compare.model_validate({"left": subject, "operator": clause.operator, "right": other})
+
+
+def _is_count(subject: Term, other: Term | None) -> bool:
+    """In "the number of staff with above average pay", the count is not what is compared."""
+    return is_tally(subject) and isinstance(other, Aggregate)

@@ -1,0 +1,1 @@
+"""Link the words of a message to the tables, columns and values that they may name."""
