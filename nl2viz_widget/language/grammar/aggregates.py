@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import Any
 
-from nl2viz_widget.language.grammar.measures import COUNT, counted, is_tally, summarised
+from nl2viz_widget.language.grammar.measures import COUNT, counted, is_nested, is_tally, summarised
 from nl2viz_widget.language.grammar.ranking import selects
 from nl2viz_widget.language.grammar.sheet import Sheet
 from nl2viz_widget.language.link import weights
@@ -22,6 +22,7 @@ from nl2viz_widget.query.reading import Aggregate, Arithmetic, Bucket
 from nl2viz_widget.query.walk import is_per_row
 
 _SEPARATORS = ("link:and", "stop:comma", "versus")
+_OF_TOTALS = ("mean", "median", "min", "max", "stddev", "percentile")
 
 
 def read_abouts(sheet: Sheet) -> None:
@@ -110,14 +111,16 @@ def _read_aggregate(sheet: Sheet, at: int, function: Any) -> None:
     else:
         thing = _aggregated(sheet, item, function, fraction, between)
         if operand > at:
-            _distribute(sheet, operand, function, fraction)
+            _distribute(sheet, operand, function, fraction, is_nested(thing.term))
     # What modifies the operand stays: "the number of Japanese cars".
     kept = [
         m
         for m in between
         if (not isinstance(m, Word) or m.has("not", "missing", "compare", "sign"))
     ]
-    kept = [m for m in kept if not (isinstance(thing.term, Arithmetic) and _is_period(m))]
+    if is_nested(thing.term):
+        sheet.hidden += [m.term for m in kept if isinstance(m, Thing) and _is_period(m)]
+        kept = [m for m in kept if not _is_period(m)]
     first, last = sorted((at, operand))
     whole = replace(thing, start=min(word.start, item.start), end=max(word.end, item.end))
     sheet.put(first, last, *kept, whole)
@@ -203,18 +206,17 @@ def _aggregated(
         sheet.doubt("not numeric", thing)
     elif not schema.is_measure(term) and function in ("sum", "mean"):
         sheet.cost += weights.GUESS
-    periods = [item.term for item in between if isinstance(item, Thing) and _is_period(item)]
-    if function == "mean" and periods and schema.is_additive(term):
+    if function in _OF_TOTALS and any(map(_is_period, between)) and schema.is_additive(term):
         # "Average daily sales" is the mean of the days' totals.
-        total = Aggregate(function="sum", of=term)
-        days = Aggregate(function="count_distinct", of=periods[0])
-        return replace(thing, term=Arithmetic(operator="/", left=total, right=days))
+        term = Aggregate(function="sum", of=term)
     return replace(
         thing, term=Aggregate(function=function, of=term, fraction=fraction), tallied=False
     )
 
 
-def _distribute(sheet: Sheet, operand: int, function: Any, fraction: float | None) -> None:
+def _distribute(
+    sheet: Sheet, operand: int, function: Any, fraction: float | None, of_totals: bool
+) -> None:
     """In "average price and weight", both are averaged."""
     at = operand
     while (after := sheet.skip(at + 1, 1, *_SEPARATORS)) > at + 1:
@@ -225,7 +227,8 @@ def _distribute(sheet: Sheet, operand: int, function: Any, fraction: float | Non
             return
         if sheet.schema.is_discrete(item.term) and not sheet.is_word(after + 1, "by"):
             return
-        term = Aggregate(function=function, of=item.term, fraction=fraction)
+        inner = summarised(sheet.schema, item.term) if of_totals else item.term
+        term = Aggregate(function=function, of=inner, fraction=fraction)
         sheet.items[after], at = replace(item, term=term), after
 
 

@@ -1,9 +1,11 @@
 """Make the typed reading from a shape and the sheet's conditions and orders."""
 
+from dataclasses import replace
 from typing import Any
 
 from nl2viz_widget.language.grammar.comparisons import equality, one_of
-from nl2viz_widget.language.grammar.measures import COUNT, summarised
+from nl2viz_widget.language.grammar.grains import fineness
+from nl2viz_widget.language.grammar.measures import COUNT, is_nested, summarised
 from nl2viz_widget.language.grammar.shape import GROUPINGS, Shape
 from nl2viz_widget.language.grammar.shaping import shape_of
 from nl2viz_widget.language.grammar.sheet import Sheet, Sorting
@@ -13,6 +15,7 @@ from nl2viz_widget.language.link.mentions import Thing
 from nl2viz_widget.query.reading import (
     Aggregate,
     AllOf,
+    Bucket,
     ColumnRef,
     Compare,
     Condition,
@@ -93,19 +96,30 @@ def _table(sheet: Sheet, shape: Shape) -> str:
 
 def _average_over_groups(sheet: Sheet, shape: Shape) -> None:
     """A mean of counts runs over groups that are not shown: "average orders per customer"."""
-    nested = [
-        m
-        for m in shape.measures
-        if isinstance(m.term, Aggregate) and m.term.of and not is_per_row(m.term.of)
-    ]
-    if not nested or (sheet.follows and sheet.hidden):
+    periods = [d for d in shape.dimensions if isinstance(d.term, Bucket)]
+    periods.sort(key=lambda period: fineness(period.term))
+    if len(periods) > 1 and periods[0].role == "each" and periods[1].role == "group":
+        shape.measures = [replace(m, term=_of_totals(sheet, m.term)) for m in shape.measures]
+    nested = [measure for measure in shape.measures if is_nested(measure.term)]
+    if not nested or (sheet.hidden and (sheet.follows or find(Bucket, *sheet.hidden))):
         return
+    # In "per day by month", the finer period is the unit wherever it stands.
     units = [d for d in shape.dimensions if d.role == "each"] or shape.dimensions[1:2]
+    if len(periods) > 1 and units[0] in periods:
+        units = periods
     if units:
         shape.dimensions.remove(units[0])
         sheet.hidden.append(units[0].term)
     else:
         sheet.doubt("no measure", nested[0])
+
+
+def _of_totals(sheet: Sheet, term: Term) -> Term:
+    """In "average revenue per day by month", the days' totals are averaged."""
+    match term:
+        case Aggregate(function="mean", of=ColumnRef() as of) if sheet.schema.is_additive(of):
+            return term.but(of=Aggregate(function="sum", of=of))
+    return term
 
 
 def _united(conditions: list[Condition]) -> list[Condition]:

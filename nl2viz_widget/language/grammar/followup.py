@@ -3,20 +3,18 @@
 from collections.abc import Iterable
 from dataclasses import replace
 
-from nl2viz_widget.language.grammar.measures import COUNT, is_tally
+from nl2viz_widget.language.grammar.measures import COUNT, is_nested, is_tally
 from nl2viz_widget.language.grammar.referring import refer_back
 from nl2viz_widget.language.grammar.refilter import follow_conditions
+from nl2viz_widget.language.grammar.reorder import follow_order, leaders_of
 from nl2viz_widget.language.grammar.shape import POINT_KINDS, ROW_KINDS
-from nl2viz_widget.language.grammar.sheet import Sheet, Sorting
+from nl2viz_widget.language.grammar.sheet import Sheet
 from nl2viz_widget.language.link.mentions import Filter, Role, Thing, Word
 from nl2viz_widget.query.reading import (
     Aggregate,
     Bucket,
     ColumnRef,
-    Condition,
     Grain,
-    Nested,
-    OneOf,
     Reading,
     Term,
     Window,
@@ -47,15 +45,16 @@ def follow(sheet: Sheet) -> None:
         and not sheet.message.text.rstrip().endswith("?")
     ):
         sheet.cues.add("also")
-    conditions, order, limit = _unlimited(previous)
-    follow_conditions(sheet, previous, conditions)
+    follow_conditions(sheet, [test for test in previous.conditions if not leaders_of(test)])
     measures, dimensions = _measures(sheet, previous), _dimensions(sheet, previous)
-    _follow_order(sheet, previous, order, limit, [thing.term for thing in measures + dimensions])
+    follow_order(sheet, previous, dimensions, measures)
     aside = [thing for thing in sheet.things if thing.role in ("context", "listed")]
     sheet.things = dimensions + measures + aside
     sheet.via += previous.via
     kept = {thing.term for thing in dimensions}
-    if kept >= set(previous.dimensions):
+    if is_nested(*previous.measures):
+        sheet.hidden += previous.hidden_dimensions if is_nested(*(m.term for m in measures)) else ()
+    elif kept >= set(previous.dimensions):
         sheet.hidden += previous.hidden_dimensions
     if not previous.measures and previous.dimensions:
         sheet.cues.update(["listing", *["distinct"] * previous.distinct])
@@ -116,22 +115,6 @@ def _stands_alone(sheet: Sheet, previous: Reading | None) -> bool:
         or sheet.kind == "correlation"
         or (has_subject and measures)
     )
-
-
-def _unlimited(previous: Reading) -> tuple[list[Condition], list[Term | bool], int | None]:
-    """The conditions, the order and the limit, with a "top 5" that became a condition undone."""
-    conditions, source = [], previous
-    for test in previous.conditions:
-        if (
-            isinstance(test, OneOf)
-            and isinstance(test.options, Nested)
-            and test.options.reading.limit
-        ):
-            source = test.options.reading
-        else:
-            conditions.append(test)
-    order: list[Term | bool] = [part for o in source.order[:1] for part in (o.by, o.descending)]
-    return conditions, order, source.limit
 
 
 def _is_removed(sheet: Sheet, term: Term) -> bool:
@@ -237,25 +220,3 @@ def _dimensions(sheet: Sheet, previous: Reading) -> list[Thing]:
     }
     kept = [Thing(0, 0, term, restated.get(term, roles[min(at, 2)])) for at, term in enumerate(old)]
     return kept + new
-
-
-def _follow_order(
-    sheet: Sheet, previous: Reading, order: list[Term | bool], limit: int | None, shown: list[Term]
-) -> None:
-    if not order and limit is None:
-        return
-    key, descending = order or (None, None)
-    assert not isinstance(key, bool)
-    if key not in shown:
-        was_shown = key in previous.dimensions or key in previous.measures
-        key = key if not was_shown else "x" if key in previous.dimensions else None  # type: ignore[assignment]
-    old = Sorting(key, None if descending is None else bool(descending), limit)
-    if (
-        limit is None
-        or any(item.has("part:limit", "top") for item in sheet.removed)
-        or ("all" in sheet.cues and not sheet.conditions)
-    ):
-        if not sheet.ranking and not (set(previous.dimensions) - set(shown)):
-            sheet.sorting = sheet.sorting or replace(old, limit=None)
-    elif not sheet.ranking and set(previous.dimensions) <= set(shown):
-        sheet.ranking = old

@@ -129,3 +129,10 @@ def fitting_grain(schema: Schema, column: ColumnRef) -> Grain:
     fitting: list[Grain] = [grain for days, grain in _GRAIN_OF_SPAN if span.days <= days]
     grain: Grain = fitting[0] if fitting else "year"
     return "day" if grain == "hour" and schema.column(column).kind == "date" else grain
+
+
+def fineness(term: Term) -> int:
+    """A key that sorts the shortest period first, and cycles such as weekdays last."""
+    grains = ("hour", "day", "week", "month", "quarter", "year")
+    grain = getattr(term, "grain", None)
+    return grains.index(grain) if grain in grains else len(grains)

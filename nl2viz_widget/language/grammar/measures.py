@@ -10,7 +10,7 @@ from nl2viz_widget.language.link.mentions import (
 )
 from nl2viz_widget.language.link.schema import Schema
 from nl2viz_widget.query.reading import Aggregate, Arithmetic, ColumnRef, Term
-from nl2viz_widget.query.walk import is_per_row
+from nl2viz_widget.query.walk import find, is_per_row
 from nl2viz_widget.text.spelling import split_name
 
 COUNT = Aggregate(function="count")
@@ -61,3 +61,8 @@ def counted(sheet: Sheet, item: Mention, distinct: bool = False) -> Thing:
 
 def is_tally(term: Term | None) -> bool:
     return isinstance(term, Aggregate) and "count" in term.function
+
+
+def is_nested(*terms: Term) -> bool:
+    """Whether an aggregate is taken of another: the mean of daily totals."""
+    return any(outer.of and not is_per_row(outer.of) for outer in find(Aggregate, *terms))

@@ -7,7 +7,7 @@ from nl2viz_widget.language.grammar.numbers import is_year
 from nl2viz_widget.language.grammar.sheet import Sheet, Sorting
 from nl2viz_widget.language.link import weights
 from nl2viz_widget.language.link.mentions import Entity, Mention, Number, Thing, Value, Word
-from nl2viz_widget.query.reading import Aggregate, Term
+from nl2viz_widget.query.reading import Aggregate, Bucket, Term
 
 _LEADS_TO_IT = ("link:with", "link:has", "link:is", "link:that", "verb")
 
@@ -20,6 +20,9 @@ def selects(sheet: Sheet, at: int) -> bool:
         return True
     if isinstance(sheet.term(after), Aggregate) or _is_count(sheet[at + 1]):
         return True
+    if isinstance(sheet.term(after), Bucket) and _is_measured(sheet, after + 1):
+        # "Highest daily revenue by region" is one figure for each region.
+        return not sheet.is_word(after + 2, "by")
     if _is_measured(sheet, after):
         if sheet.is_word(at - 1, "link:owner"):
             return False

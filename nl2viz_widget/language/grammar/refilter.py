@@ -11,7 +11,6 @@ from nl2viz_widget.query.reading import (
     Condition,
     Grain,
     Not,
-    Reading,
 )
 from nl2viz_widget.query.walk import find
 
@@ -20,7 +19,7 @@ def _subjects(test: Condition) -> set[ColumnRef | Aggregate]:
     return {*find(Aggregate, test), *find(ColumnRef, test, outside=(Aggregate,))}
 
 
-def follow_conditions(sheet: Sheet, previous: Reading, conditions: list[Condition]) -> None:
+def follow_conditions(sheet: Sheet, conditions: list[Condition]) -> None:
     named = {
         c for item in sheet.removed if isinstance(item, Thing) for c in find(ColumnRef, item.term)
     }
