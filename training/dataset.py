@@ -13,10 +13,10 @@ from training.examples import IGNORED, Example, examples_of, labelled_lines
 from training.templates import Templates
 
 # One source in this many is held out, to calibrate on.
-HELD_OUT = 14
+HELD_OUT = 16
 # For each line of the corpus, this many are made from its label, and from templates.
 RESTATED = 0.05
-TEMPLATED = 0.45
+TEMPLATED = 0.35
 
 
 def is_held_out(source: Described) -> bool:

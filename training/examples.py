@@ -34,7 +34,7 @@ from training.labels import BadLabel, Labels, atoms_of
 NOW = dt.datetime(2025, 6, 15)
 IGNORED = -100
 # The share of first questions that are asked again of a source that lacks what they name.
-LACKING = 0.09
+LACKING = 0.12
 _REFUSAL = re.compile(r"(none|cannot|looks)(?:\((.*)\))?")
 _ASIDE = re.compile(r"\[\[(.*?)\]\]")
 _ORDER = ("chart", "y", "by", "per", "where", "top", "sort", "calc")
@@ -174,7 +174,7 @@ def _lacking(
     labelled = replace(labelled, question=question, clauses=[refusal])
     graph = graph_of(labelled)
     # Another column may stand in for the lost one.
-    if strength(graph.likeness)[:, word].max() < 0.45:
+    if strength(graph.likeness)[:, word].max() < 0.52:
         yield _example(labelled, graph)
 
 

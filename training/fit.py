@@ -1,5 +1,6 @@
 """Fit one network to the examples."""
 
+import os
 import random
 import time
 from collections import Counter
@@ -39,6 +40,8 @@ def batches_of(examples: Sequence[Example], features: Sequence[str]) -> list[Bat
 def fit(
     examples: Sequence[Example], held_out: Sequence[Example], epochs: int, seed: int
 ) -> dict[str, np.ndarray]:
+    # Each shape of batch has kernels of its own, which are slow to make again.
+    os.environ["ONEDNN_PRIMITIVE_CACHE_CAPACITY"] = os.environ["LRU_CACHE_CAPACITY"] = "30000"
     torch.set_num_threads(1)
     torch.manual_seed(seed)
     random.seed(seed)

@@ -10,7 +10,9 @@ from typing import NamedTuple
 
 from nl2viz_widget.query.reading import ColumnRef
 from nl2viz_widget.semantics.columns import Columns
-from nl2viz_widget.text.vectors import name_words
+from nl2viz_widget.text.vectors import name_words, phrase_vectors, similarity, word_vectors
+from nl2viz_widget.text.spelling import split_name
+from nl2viz_widget.semantics.implied import revenue
 from training.corpus import Described, Line
 from training.labels import atoms_of
 
@@ -69,6 +71,12 @@ _ASIDES = (
     " colours|, bigger font|with a log scale|, no gridlines|and add a trend line|, rotate the labels"
     "|with a mean line|, make it wider|with markers|, semi-transparent|, format as dollars"
 )
+_FOREIGN = (
+    "loyal|new|premium|urgent|diabetic|electric|organic|foreign|retired|married|remote|vegan"
+    "|damaged|insured|rural|student|veteran|senior|inactive|verified|imported|delayed|flagged|gold"
+    "|wholesale|discounted|licensed|unpaid|indoor|pregnant|certified|seasonal|freelance|luxury|good"
+    "|refunded|Ireland|Ohio|Peru|Lisbon|Toronto|Kenya|Android|Visa|Nike|Toyota|Scandinavia|Mumbai"
+)
 
 
 class Phrase(NamedTuple):
@@ -118,12 +126,34 @@ class Templates:
         first = self._pick(
             [self._summary] * 4 + [self._rows, self._ranking] + [self._written] * 3
         )()
+        if self._chance.random() < 0.07:
+            return self._lacking(first)
         last = self._pick([self._filter] * 5 + [self._aside, Phrase, Phrase])()
         if last.atoms and self._chance.random() < 0.3:
             return [first.line(), Phrase(last.words, first.atoms + last.atoms).line(follows=True)]
         if last.atoms and self._chance.random() < 0.15:
             last = last.then(self._filter())
         return [first.then(last).line()]
+
+    def _lacking(self, first: Phrase) -> list[Line]:
+        """A condition that nothing in the source is like."""
+        word = self._say(_FOREIGN)
+        texts = [
+            text for (_, name), p in self._source.profiles.items() for text in (name, *p.values)
+        ]
+        known = phrase_vectors([name_words(text) for text in texts if isinstance(text, str)])
+        if similarity(known, word_vectors([word.lower()])).max() > 0.4:
+            return []
+        things = self._say("{}|ones|items|people|cases", " ".join(name_words(self._table)))
+        wording = (
+            _IN
+            if word.istitle()
+            else "for {0} {1}|of {0} {1}|, only the {0} {1}|, {0} only|excluding {0} {1}"
+        )
+        words, label = self._say(wording, word, things), f"none({word})"
+        if self._chance.random() < 0.3:
+            return [first.line(), Line(words.lstrip(", "), label, True)]
+        return [Line(first.then(Phrase(words)).words, label, False)]
 
     def _pick(self, options: list) -> Callable:
         return self._chance.choice(options)
@@ -155,6 +185,10 @@ class Templates:
 
     def _measure(self) -> Phrase:
         luck = self._chance.random()
+        if (product := revenue(self._schema, self._table)) and self._chance.random() < 0.5:
+            sides = (f"{ref.table}.{ref.column}" for ref in (product.left, product.right))
+            wording = "revenue|sales|total sales|total revenue|turnover|total spend|amount spent"
+            return _phrase(self._say(wording), y=f"sum({' * '.join(sides)})")
         if luck < 0.22:
             things = " ".join(name_words(self._table)) if self._table != "df" else "records"
             count = f"count({self._table})" if self._source.keys else "count"
@@ -199,6 +233,10 @@ class Templates:
             grain, (spoken, name, _) = self._chance.choice(list(_GRAINS)), self._column(self._dates)
             of = f" of {spoken}" if len(self._dates) > 1 else ""
             return _phrase(self._say(_GRAINS[grain]) + of, by=f"{grain}({name})")
+        targets = [key.target for key in self._source.keys if key.table == self._table]
+        if luck < 0.55 and targets:
+            table = self._chance.choice(targets)
+            return _phrase(self._say(_BY, " ".join(split_name(table))), by=table)
         if luck > 0.88:
             return self._bins()
         spoken, name, _ = self._column(self._groups)

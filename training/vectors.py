@@ -91,7 +91,3 @@ def _reduced(vectors: Floats, is_english: Floats) -> Floats:
         centred[rows] -= centred[rows].mean(axis=0)
     variances, axes = np.linalg.eigh(centred.T @ centred)
     return unit(centred @ axes[:, -HALF:] / variances[-HALF:] ** 0.25)
-
-
-if __name__ == "__main__":
-    build()

@@ -192,7 +192,8 @@ def _recent(sheet: Sheet, at: int) -> bool:
         return False
     if counted and sheet.is_word(last + 1, "recent_after"):
         last += 1
-    elif not is_recent:
+    elif not is_recent or (not counted and sheet[at].has("extreme")):
+        # "The latest year" is the data's last, and not the one that ends now.
         return False
     elif counted or not sheet.is_word(at, "recent:last"):
         sheet.put(at, last, Period(*sheet.span(at, last), Ago(count=count, unit=unit)))

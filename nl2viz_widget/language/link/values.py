@@ -124,6 +124,8 @@ def _oddness(message: Message, span: Span, value: str) -> float:
     first = message.tokens[span[0]]
     if span[0] and first.kind == "word" and message.text[first.start - 1].isdigit():
         return weights.VALUE_LIKE_GRAMMAR
+    if len(typed := message.quote(*span)) > 1 and typed.isupper() and not message.text.isupper():
+        return 0.0 if typed != value.strip() else -weights.SURE_STYLE
     if message.kinds(*span) & {"missing", "sign"}:
         return -weights.SURE_STYLE
     if not (message.is_closed(*span) or message.tokens[span[0]].kind in ("number", "mark")):

@@ -94,7 +94,8 @@ class Candidates:
         required = [meaning for meaning in self._required if isinstance(meaning, str)]
         names = dict.fromkeys([*required, *likely_tables(self._mentions, self._schema, current)])
         tables = self._compared([Node("TABLE", name, name_words(name), name) for name in names])
-        columns = self._compared([*self._columns_of(names), *self._taught()])
+        offered = {node.meaning: node for node in (*self._taught(), *self._columns_of(names))}
+        columns = self._compared(list(offered.values()))
         valued = {m.column: 1 - m.cost for m in self._mentions[::-1] if isinstance(m, Value)}
         scores = {
             node: max(node.strength, valued.get(node.meaning, 0))
@@ -123,7 +124,8 @@ class Candidates:
                 if self._schema.column(ref).kind != "other":
                     yield Node("COLUMN", ref, name_words(ref.column), table, [ref])
             for name, term in implied_columns(self._schema, table):
-                yield Node("COLUMN", term, (name,), table, [term])
+                words = ("revenue", "sales") if name == "revenue" else (name,)
+                yield Node("COLUMN", term, words, table, [term])
 
     def _taught(self) -> Iterator[Node]:
         for mention in self._mentions:
