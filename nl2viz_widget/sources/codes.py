@@ -60,8 +60,9 @@ def are_outline_numbers(name: str, numbers: Collection[str]) -> bool:
         return True
     # People write a price as 2.5 and as 2.50, but an outline gets to 2.50 only through 2.49.
     held = set(numbers)
-    return any(text[:-1] in held for text in tens) and all(
-        text.endswith(".10") or f"{text[:-2]}{int(text[-2:]) - 1}" in held for text in tens
+    twins = [text for text in tens if text[:-1] in held]
+    return bool(twins) and all(
+        text.endswith(".10") or f"{text[:-2]}{int(text[-2:]) - 1}" in held for text in twins
     )
 
 

@@ -42,7 +42,7 @@ class DerivedSource(SqlSource):
             self._base.merge_labels(merge)
 
     def why_not_numbers(self, table: str, column: str) -> str:
-        return flaws.not_a_number(column, self._sample(table, column), lambda value: None)
+        return flaws.not_a_number(column, self._sample(table, column).values, lambda value: None)
 
     def refresh(self) -> None:
         super().refresh()

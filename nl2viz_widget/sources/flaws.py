@@ -2,21 +2,22 @@
 
 from collections.abc import Callable, Collection, Mapping
 
+import pyarrow as pa
+
 from nl2viz_widget.core.text import tr
 from nl2viz_widget.sources.arrow import counts_of
 from nl2viz_widget.sources.catalog import Table
 from nl2viz_widget.sources.keys import SampleOf, inferred_keys
-from nl2viz_widget.sources.samples import Sample
 from nl2viz_widget.sources.spellings import MISSING, Spelling
 
 _NUMBERS = [Spelling("float", comma) for comma in (False, True)]
 
 
-def not_a_number(column: str, sample: Sample, where: Callable[[str], str | None]) -> str:
+def not_a_number(column: str, values: pa.Array, where: Callable[[str], str | None]) -> str:
     """What spoils a column that holds mostly numbers. Nothing, if it holds mostly text."""
     counts = {
         text: count
-        for text, count in counts_of(sample.values).items()
+        for text, count in counts_of(values).items()
         if isinstance(text, str) and text.strip().lower() not in MISSING
     }
     words = [text for text in counts if all(s.read(text) is None for s in _NUMBERS)]

@@ -9,9 +9,11 @@ from typing import NamedTuple
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from nl2viz_widget.core.text import listing, tr
 from nl2viz_widget.sources.codes import is_code_name
 
 LONGEST_LABEL = 200
+GROUPS_SHOWN = 3
 _KEY_NAME = re.compile(r"(?i)(^|[^a-z])(key|token|hash|slug|password|url|path|symbol|genotype)s?$")
 
 
@@ -24,6 +26,22 @@ class Variants(NamedTuple):
     @property
     def drawn_as(self) -> dict[str, str]:
         return {other: first for first, *others in self.groups for other in others}
+
+    def listed(self) -> str:
+        return listing((" = ".join(map(repr, group[:5])) for group in self.groups), GROUPS_SHOWN)
+
+    def merged_note(self, column: str) -> str:
+        return tr(
+            "In {column}, spellings of one label are drawn as the first: {labels}.",
+            column=column,
+            labels=self.listed(),
+        )
+
+
+def repeats_a_key(counts: Mapping[str, int], drawn_as: Mapping[str, str]) -> bool:
+    """Whether two rows of a lookup table would get one key, and double the rows that they join."""
+    is_unique = all(count == 1 for count in counts.values())
+    return is_unique and len({drawn_as.get(label, label) for label in counts}) < len(counts)
 
 
 def find_variants(name: str, counts: Mapping[str, int]) -> Variants:

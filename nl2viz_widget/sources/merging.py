@@ -7,14 +7,14 @@ from typing import NamedTuple
 import pyarrow as pa
 from sqlglot import exp
 
-from nl2viz_widget.core.text import listing, tr
+from nl2viz_widget.core.text import tr
 from nl2viz_widget.sources.arrow import counts_of, kind_of, plain
 from nl2viz_widget.sources.catalog import Column, Table
 from nl2viz_widget.sources.dialects.template import fill
 from nl2viz_widget.sources.engines.engine import Fetch, Reads
 from nl2viz_widget.sources.guard import point_at
 from nl2viz_widget.sources.keys import SampleOf
-from nl2viz_widget.sources.labels import Variants, find_variants
+from nl2viz_widget.sources.labels import find_variants, repeats_a_key
 
 Counts = Mapping[str, int]
 
@@ -22,7 +22,6 @@ Counts = Mapping[str, int]
 MOST_LABELS = 200_000
 # Of `SELECT *` on a wider table, only the columns that the query names are looked at.
 MOST_COLUMNS = 20
-GROUPS_SHOWN = 3
 _TESTS = (exp.EQ, exp.NEQ, exp.NullSafeEQ, exp.NullSafeNEQ, exp.In)
 
 
@@ -93,7 +92,7 @@ class Merging:
                         "{column} has labels that are spelled in several ways: {labels}. "
                         "Say “merge labels” to draw each as one.",
                         column=labels.name,
-                        labels=_listed(found),
+                        labels=found.listed(),
                     )
                 )
         return notes
@@ -113,26 +112,20 @@ class Merging:
             return True
         if not (asked or found.are_words):
             return False
-        if labels.are_joined and any(_repeats_a_key(counts, drawn_as) for counts in each):
+        if labels.are_joined and any(repeats_a_key(counts, drawn_as) for counts in each):
             self.notes.append(
                 tr(
                     "{column} has keys that are spelled in several ways, and they are joined as "
                     "they stand: {labels}.",
                     column=labels.name,
-                    labels=_listed(found),
+                    labels=found.listed(),
                 )
             )
             return True
         self._drawn_as |= {(table.name, c.name): drawn_as for table, c in labels.columns}
         for literal in list(_compared_with(query, labels.names)):
             literal.set("this", drawn_as.get(literal.name, literal.name))
-        self.notes.append(
-            tr(
-                "In {column}, spellings of one label are drawn as the first: {labels}.",
-                column=labels.name,
-                labels=_listed(found),
-            )
-        )
+        self.notes.append(found.merged_note(labels.name))
         return True
 
 
@@ -180,18 +173,8 @@ def _compared_with(query: exp.Query, names: set[str]) -> Iterator[exp.Expr]:
             yield from (side for side in sides if side.is_string)
 
 
-def _repeats_a_key(counts: Counts, drawn_as: Mapping[str, str]) -> bool:
-    """Whether two rows of a lookup table would get one key, and double the rows that they join."""
-    is_unique = all(count == 1 for count in counts.values())
-    return is_unique and len({drawn_as.get(label, label) for label in counts}) < len(counts)
-
-
 def _summed(each: Sequence[Counts]) -> Counts:
     total: Counter[str] = Counter()
     for counts in each:
         total.update(counts)
     return total
-
-
-def _listed(found: Variants) -> str:
-    return listing((" = ".join(map(repr, group[:5])) for group in found.groups), GROUPS_SHOWN)

@@ -31,7 +31,7 @@ OFFSET = r" ?(Z|UTC|[-+]\d\d(:?\d\d)?)$"
 ISO_TIME = rf"{ISO_DATE}[T ]\d\d:\d\d(:\d\d(\.\d+)?)?"
 
 _ISO = re.compile(f"{ISO_DATE}|(?P<time>{ISO_TIME})(?P<offset>{OFFSET})?")
-_NARROWED = str.maketrans(WIDE, NARROW)
+NARROWED = str.maketrans(WIDE, NARROW)
 _DIGIT = re.compile(r"\d")
 _MAYBE_NUMBER = re.compile(rf"([-+\d.,eE]|{NEGATIVE}|{DECORATION})+")
 _UNIT = re.compile(f"{_CURRENCY}|%")
@@ -177,7 +177,7 @@ def spelling_of(
 
 
 def _tidy(text: str) -> str:
-    return (text if text.isascii() else text.translate(_NARROWED)).strip(PADDING)
+    return (text if text.isascii() else text.translate(NARROWED)).strip(PADDING)
 
 
 def _number_spelling(name: str, texts: Collection[str], comma: bool | None) -> Spelling | None:

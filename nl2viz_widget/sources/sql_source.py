@@ -86,7 +86,7 @@ class SqlSource(Source):
 
     def why_not_numbers(self, table: str, column: str) -> str:
         where = partial(self._engine.where, self.tables[table], column)
-        return flaws.not_a_number(column, self._sample(table, column), where)
+        return flaws.not_a_number(column, self._sample(table, column).values, where)
 
     def why_not_joined(self, tables: Collection[str]) -> str:
         return flaws.repeated_key(tables, self.tables, self._sample)

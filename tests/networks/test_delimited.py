@@ -91,3 +91,19 @@ def test_a_file_of_too_many_edges_is_refused(rows, monkeypatch):
     monkeypatch.setattr(graph_module, "MOST_EDGES", 20)
     with pytest.raises(nv.NL2VizError, match="20 edges"):
         read("1 2\n" * rows)
+
+
+def test_spellings_of_one_name_are_one_node():
+    edges = "source,target,kind\nAnn Lee,Bo,Kin\nBo,Cy,Kin\nBO.,Ann\u00a0Lee,kin\n"
+    graph = read(edges, "id,age\nAnn Lee,1\nBo,2\nＣｙ,3\n")
+    assert (graph.ids, graph.nodes["age"].tolist()) == (["Ann Lee", "Bo", "Cy"], [1, 2, 3])
+    assert set(graph.edges["kind"]) == {"Kin"} and "'Bo' = 'BO.'" in graph.notes[0]
+
+
+def test_codes_and_listed_nodes_stay_apart():
+    assert read("source,target\naB3,Ab3\n").ids == ["aB3", "Ab3"]
+    assert read("source,target\nBob,BOB\n", "id,age\nBob,1\nBOB,2\n").ids == ["Bob", "BOB"]
+
+
+def test_a_weight_that_is_no_number_is_named():
+    assert "'about 4' in row 5 of edges.csv" in read(f"{HEADER}{EDGES}d,a,about 4\n").notes[0]

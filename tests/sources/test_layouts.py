@@ -113,6 +113,35 @@ def test_a_header_of_two_rows(header, merged):
     assert columns("a.csv") == expected
 
 
+def test_groups_over_a_whole_header_are_left_out_of_its_names():
+    rows = [["Details", None, "Values"], ["region", "product", "sales"], ["a", "b", 1]]
+    expected = {"region": ["a"], "product": ["b"], "sales": [1]}
+    assert columns(sheet(rows, ["A1:B1"])) == expected
+    assert columns(saved("Details,,Values\nregion,product,sales\na,b,1\n")) == expected
+
+
+def test_a_sheet_of_prose_is_no_table():
+    book = openpyxl.load_workbook(sheet([["Exported from our shop"], ["on a Monday"]]))
+    book.create_sheet("Sales").append(["n"])
+    book["Sales"].append([1])
+    book.save("book.xlsx")
+    assert columns("book.xlsx") == {"n": [1]}
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        (",sales\n0,1\n1,5\n", ["column1", "sales"]),
+        ("x,x\n1,2\n3,4\n", ["x", "x_2"]),
+        ("team,lap,lap\na,DNS,DNF\nb,1,2\nc,3,4\n", ["team", "lap", "lap_2"]),
+        ("name,age\nBo,3\nAl,\nCy,4\n", ["name", "age"]),
+    ],
+)
+def test_a_header_of_one_row_with_gaps_or_repeats(text, names):
+    result = read(saved(text))
+    assert ([c.name for c in result.columns], result.count()) == (names, text.count("\n") - 1)
+
+
 def test_years_over_groups_of_columns():
     header = [["region", 2023, None, 2024], [None, "sales", "cost", "sales", "cost"]]
     found = columns(sheet(header + BODY, ["A1:A2", "B1:C1", "D1:E1"]))
@@ -156,6 +185,8 @@ NORTH, SOUTH = "North,tea,10\nNorth,jam,20\nNorth,oil,45\n", "South,tea,7\nSouth
     "rows",
     [
         f"Total,,91\n{NORTH}{SOUTH}",
+        f"All regions,All products,91\n{NORTH}{SOUTH}",
+        f"Total,Total,95\n{NORTH}{SOUTH}",
         f"All,All,91\n{NORTH}{SOUTH}",
         f"{NORTH}Subtotal,,75\n{SOUTH}Subtotal,,16\nGrand Total,,91\n",
         f"{NORTH}North Total,,75\n{SOUTH}South Total,,16\nTotal,,91\n",
@@ -163,6 +194,7 @@ NORTH, SOUTH = "North,tea,10\nNorth,jam,20\nNorth,oil,45\n", "South,tea,7\nSouth
         f"{NORTH}North,Total,75\n{SOUTH}South,Total,16\n",
         f"North,Total,75\n{NORTH}South,Total,16\n{SOUTH}",
         f"{NORTH}{SOUTH}North,All,75\nSouth,All,16\nAll,tea,17\nAll,jam,29\nAll,oil,45\n",
+        f"{NORTH}North Total,,80\n{SOUTH}South Total,,１６\n",
         f"{NORTH}North,,75\n{SOUTH}South,,16\n,,91\n",
         f"{NORTH}{SOUTH},,91\n",
         f"{NORTH}North 小计,,75\n{SOUTH}South 小计,,16\n合计,,91\n",
@@ -195,12 +227,22 @@ def test_subtotals_beside_a_product_called_total():
     assert columns(saved(f"shop,product,sales\n{rows}"))["sales"] == [1.25, 2.5, 4]
 
 
+def test_a_product_that_ends_in_total_beside_a_grand_total():
+    rows = "Colgate,1\nColgate Total,2\nSoap,4\nTotal,7\n"
+    assert columns(saved(f"product,sales\n{rows}"))["sales"] == [1, 2, 4]
+
+
+def test_the_totals_of_a_long_table():
+    rows = (f"s{n},Total,{n + 3}\ns{n},Total Care,{n}\ns{n},Tea,3\n" for n in range(20_000))
+    assert read(saved("shop,product,sales\n" + "".join(rows))).count() == 40_000
+
+
 def test_the_margins_of_a_pivot():
     pivot = SALES.pivot_table("sales", "region", "product", margins=True)
     assert columns(written(pivot, "a.xlsx"))["region"] == ["North", "South"]
 
 
-@pytest.mark.parametrize("units", [",-,$", "-,pcs,€", ",,(USD)", ",#,$'000"])
+@pytest.mark.parametrize("units", [",-,$", "-,pcs,€", ",,(USD)", ",-,-", ",#,$'000"])
 def test_a_row_of_units_with_dashes(units):
     result = read(saved(f"item,count,price\n{units}\ntea,1,2\njam,3,4\n"))
     assert result.frame().to_dict("list") == {
@@ -218,6 +260,8 @@ def test_a_row_of_units_with_dashes(units):
         "Ann,2024-01-05\nBo,2024-02-01\n",
         "Ann,North\nBo,North\n",
         "Sales,100\nSupport,200\n",
+        "Ann,ann@example.org\nBo,bo@example.org\n",
+        "1,2,3,4\n5,6,7,8\n",
         "Ann,n/a,3\nBo,5,4\n",
     ],
 )

@@ -26,6 +26,7 @@ from nl2viz_widget.sources.files.delimited import (
 from nl2viz_widget.sources.files.grid import Body, Grid
 from nl2viz_widget.sources.files.header import Header, Row, first_full_row, judge, one_row
 from nl2viz_widget.sources.files.text import without_fence
+from nl2viz_widget.sources.flaws import not_a_number
 from nl2viz_widget.sources.names import marked
 from nl2viz_widget.sources.sql_source import SqlSource
 from nl2viz_widget.sources.tables.arrow_table import ArrowTable, describe_array
@@ -44,7 +45,7 @@ def read_edges(name: str, content: str) -> NotedTable:
     table = _Readings(Body(grid, partial(_header, grid), _is_edge))
     # Both ends have one type.
     ids = find_ends(table.typed)
-    are_numbers = all(is_number(table.typed[end]) and table.keeps_ids(end) for end in ids)
+    are_numbers = all(table.holds_ids_as_numbers(end) for end in ids)
     return table.noted(as_text=() if are_numbers else ids)
 
 
@@ -55,7 +56,9 @@ def read_nodes(name: str, content: str) -> NotedTable:
         for place, (column, texts) in enumerate(table.texts.items())
         if (place == 0 or plain(column) in ID_NAMES) and texts.is_unique
     ]
-    return table.noted(as_text=[str(key) for key in keys if not table.keeps_ids(str(key))])
+    return table.noted(
+        as_text=[str(key) for key in keys if not table.holds_ids_as_numbers(str(key))]
+    )
 
 
 def _grid(name: str, content: str) -> Grid:
@@ -131,16 +134,24 @@ class _Readings:
         for name, typed in zip(rows.column_names, table.typed, strict=True):
             if found := _numbers(name, rows[name], typed, table.comma):
                 self.typed[name], self._column_notes[name] = found
+            elif usual_kind(rows[name][:TOP_ROWS].to_pylist()) == "number":
+                flaw = not_a_number(name, rows[name], partial(_where, table, name))
+                self._column_notes[name] = [flaw] if flaw else []
 
-    def keeps_ids(self, column: str) -> bool:
-        """Whether no value was taken for a missing one, and no two for the same number."""
+    def holds_ids_as_numbers(self, column: str) -> bool:
+        """No value may have been taken for a missing one, and no two for the same number."""
         typed, texts = self.typed[column], self.texts[column]
-        return (typed.count(), typed.nunique()) == (texts.count(), texts.nunique())
+        kept = (typed.count(), typed.nunique()) == (texts.count(), texts.nunique())
+        return kept and is_number(typed)
 
     def noted(self, as_text: Sequence[str]) -> NotedTable:
         notes = [n for name, its in self._column_notes.items() if name not in as_text for n in its]
         frame = self.typed.assign(**{n: self.texts[n] for n in as_text})
         return marked(frame, sorted(self._named_by_data)), [*self._notes, *notes]
+
+
+def _where(table: Body, column: str, text: str) -> str:
+    return table.where(column, pc.index(table.rows[column], text).as_py())
 
 
 def _numbers(

@@ -15,6 +15,7 @@ from nl2viz_widget.networks.reading.delimited import NotedTable
 from nl2viz_widget.networks.reading.objects import from_networkx
 from nl2viz_widget.networks.reading.recognize import is_networkx
 from nl2viz_widget.networks.reading.tables import from_tables, with_nodes
+from nl2viz_widget.networks.reading.variants import merge_variants
 
 
 def is_graph(data: object) -> bool:
@@ -74,6 +75,8 @@ def open_graph(data: Any, nodes: Any = None, pos: Any = None, encoding: str | No
         graph = graph if table is None else with_nodes(graph, table)
     elif is_table(data):
         edges, edge_notes = _as_table(data, encoding, of_edges=True)
+        if _is_file(data, files.TABLES) and (nodes is None or _is_file(nodes, files.TABLES)):
+            edge_notes += merge_variants(edges, table)
         graph = from_tables(edges, table).noting(edge_notes)
     else:
         message = tr(

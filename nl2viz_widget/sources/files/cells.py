@@ -11,7 +11,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from nl2viz_widget.sources.codes import OUTLINE, are_outline_numbers
-from nl2viz_widget.sources.spellings import ISO_DATE, MISSING, is_like_date, number_pattern
+from nl2viz_widget.sources.spellings import (
+    ISO_DATE,
+    MISSING,
+    NARROWED,
+    is_like_date,
+    number_pattern,
+)
 
 CellKind = Literal["number", "time", "boolean", "text"]
 
@@ -40,7 +46,7 @@ def kind_of_cell(cell: str | None) -> CellKind | None:
     """None for one that is empty, or says that its value is missing."""
     if not cell or cell.lower() in MISSING:
         return None
-    if cell == UNSAVED or NUMBER.fullmatch(cell):
+    if cell == UNSAVED or NUMBER.fullmatch(cell.translate(NARROWED)):
         return "number"
     if _CLOCK.fullmatch(cell) or is_like_date(cell):
         return "time"

@@ -3,7 +3,7 @@
 import ast
 import json
 import re
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import islice, permutations
@@ -72,7 +72,9 @@ def _are_times(name: str, values: "pd.Series[Any]") -> bool:
     if known.empty or type(known.iloc[:1].tolist()[0]) is not int:
         return False
     numbers = known.tolist()
-    if not any(number in _MILLISECONDS for number in numbers[:TOP_ROWS] if type(number) is int):
+    if not any(
+        abs(number) in _MILLISECONDS for number in numbers[:TOP_ROWS] if type(number) is int
+    ):
         return False
     if not all(type(number) is int and abs(number) < _MILLISECONDS.stop for number in numbers):
         return False
@@ -89,6 +91,11 @@ def _frames(document: Any) -> dict[str, pd.DataFrame]:
     lists = {key: value for key, value in document.items() if isinstance(value, list)}
     if tables := {k: rows for k, rows in lists.items() if rows and isinstance(rows[0], dict)}:
         return {key: frame_of_records(rows) for key, rows in tables.items()}
+    inner = [value for value in document.values() if isinstance(value, dict)]
+    if len(inner) == 1 and any(
+        isinstance(v, list) and dict in map(type, v[:1]) for v in inner[0].values()
+    ):
+        return _frames(inner[0])  # as an API wraps its rows
     if document and len(lists) == len(document):
         are_names = _differ_in_type(lists.values()) or are_usual(document)
         return {"": marked(frame_of_columns(document), () if are_names else document)}
@@ -105,29 +112,37 @@ def _of_two_keys(document: Mapping[str, Mapping[str, Any]]) -> pd.DataFrame:
     """pandas writes an object for each column, keyed by its index. Others write one a row."""
     outer = list(document)
     inner = list(dict.fromkeys(key for part in document.values() for key in part))
-    parts = list(islice(document.values(), TOP_ROWS))
-    # A column holds one type, its name is no number, and pandas gives every column every key.
-    signs = (
-        _differ_in_type([part.get(key) for part in parts] for key in inner[:TOP_ROWS])
-        - _differ_in_type(part.values() for part in parts),
-        _counts_rows(outer) - _counts_rows(inner),
-        are_usual(inner) - are_usual(outer),
-    )
-    hints = (
-        _are_labels(outer) - _are_labels(inner),
-        any(len(part) < len(inner) or dict in map(type, part.values()) for part in parts),
-    )
-    is_sure = any(signs)
-    if next(filter(None, (*signs, *hints)), 0) > 0:
+    are_rows, is_sure = _outer_keys_name_rows(document, inner)
+    if are_rows:
         frame = frame_of_records(list(document.values()))
         frame = marked(frame, frame.attrs.get(MARK, ()) if is_sure else frame.columns)
         return _with_index(frame, list(map(_label, outer)), "key")
     names = [label_text(_label(key)) if key.startswith("(") else key for key in outer]
     cells = [[part.get(key) for key in inner] for part in document.values()]
     frame = pd.DataFrame(dict(zip(distinct_names(names), cells, strict=True)), dtype=object)
-    is_sure |= are_usual(outer)
     frame = marked(frame, () if is_sure else frame.columns)
     return _with_index(frame, list(map(_label, inner)), "index")
+
+
+def _outer_keys_name_rows(
+    document: Mapping[str, Mapping[str, Any]], inner: Sequence[str]
+) -> tuple[bool, bool]:
+    """The answer, and whether it is sure enough to take the other keys for names."""
+    outer, parts = list(document), list(islice(document.values(), TOP_ROWS))
+    within = [list(islice(part.values(), TOP_ROWS)) for part in parts]
+    across = [[part.get(key) for part in parts] for key in inner[:TOP_ROWS]]
+    # A column holds one type, its name is no number, and pandas gives every column every key.
+    sure = _differ_in_type(across) - _differ_in_type(within) or (
+        _counts_rows(outer) - _counts_rows(inner)
+    )
+    likely = (
+        _differ_in_type(across, type) - _differ_in_type(within, type)
+        or are_usual(inner) - are_usual(outer)
+        or _are_labels(outer) - _are_labels(inner)
+        or any(len(part) < len(inner) or dict in map(type, part.values()) for part in parts)
+    )
+    are_rows = (sure or likely) > 0
+    return are_rows, bool(sure) or are_usual(inner if are_rows else outer)
 
 
 def _json_type(value: object) -> str | None:
@@ -138,9 +153,11 @@ def _json_type(value: object) -> str | None:
     return "number" if type(value) in (int, float) else type(value).__name__
 
 
-def _differ_in_type(groups: Iterable[Iterable[Any]]) -> bool:
+def _differ_in_type(
+    groups: Iterable[Iterable[Any]], type_of: Callable[[Any], object] = _json_type
+) -> bool:
     """Whether each group holds one type, and not all the same."""
-    kinds = [set(map(_json_type, islice(group, TOP_ROWS))) - {None} for group in groups]
+    kinds = [{type_of(v) for v in islice(group, TOP_ROWS) if v is not None} for group in groups]
     return all(len(its) < 2 for its in kinds) and len(set().union(*kinds)) > 1
 
 

@@ -76,7 +76,7 @@ class Body:
         self,
         grid: Grid,
         header_of: Callable[[Sequence[Row]], Header] = find_header,
-        is_record: Callable[[pa.Table, Row], bool] = lambda rows, row: False,
+        is_record: Callable[[pa.Table, Row], bool] | None = None,
     ) -> None:
         """`is_record` vouches for a row that looks like units, a total or a remark."""
         self._name, self._is_sheet = grid.name, grid.merges is not None
@@ -119,6 +119,8 @@ class Body:
     def _note_header(self, header: Header, top: Sequence[Row]) -> None:
         if titles := sum(map(any, top[: header.start])):
             self.notes.append(partial(_skipped, self._name, titles))
+        if header.end - header.start > 1:
+            self.notes.append(partial(_levels, self._name, header.end - header.start))
         if header.guessed:
             self.notes.append(partial(_guessed, self._name))
         elif not any(header.names):
@@ -132,7 +134,7 @@ class Body:
         return [values[place].as_py() or "" for values in self.rows.columns]
 
     def _is_record(self, row: Row) -> bool:
-        return self._vouches(self.rows, row)
+        return bool(self._vouches and self._vouches(self.rows, row))
 
     def _drop(self, places: Sequence[int]) -> None:
         if len(places):
@@ -170,7 +172,8 @@ class Body:
             for unit, values in zip(first, self.rows.columns, strict=True)
             if kind_of_cell(unit)
         ]
-        if units and all(
+        is_dashes = set("".join(first)) <= set("-–—")
+        if (units or is_dashes) and all(
             kind_of_cell(unit) == "text"
             and _UNIT.fullmatch(unit)
             and not (unit in below or is_size(unit))
@@ -181,9 +184,8 @@ class Body:
             self.rows, self._numbers = self.rows[1:], self._numbers[1:]
 
     def _drop_totals(self) -> None:
-        totals = total_rows(
-            self.rows, self.typed, bool(self.comma), lambda row: self._is_record(self._row(row))
-        )
+        is_data = self._vouches and (lambda row: self._is_record(self._row(row)))
+        totals = total_rows(self.rows, self.typed, bool(self.comma), is_data)
         if not totals:
             return
         (row, label), *others = totals.items()
@@ -249,6 +251,10 @@ def _numbered_days(column: str) -> str:
 
 def _skipped(name: str, count: int) -> str:
     return tr("Rows above the header of {name} were skipped: {count}.", name=name, count=count)
+
+
+def _levels(name: str, count: int) -> str:
+    return tr("{count} rows of {name} were read as its header.", name=name, count=count)
 
 
 def _headless(name: str) -> str:

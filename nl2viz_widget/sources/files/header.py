@@ -1,12 +1,14 @@
 """Which of a table's first rows are titles, which are its header, and whether it has one."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import pairwise
 from typing import Literal, NamedTuple
 
+from nl2viz_widget.sources.codes import is_amount_name
 from nl2viz_widget.sources.files.cells import YEAR, kind_of_cell, usual_kind
-from nl2viz_widget.sources.names import are_usual
+from nl2viz_widget.sources.names import are_usual, is_usual
 
 # An empty cell is "", and one that is merged across columns stands in each of them.
 Row = Sequence[str]
@@ -39,13 +41,15 @@ def first_full_row(rows: Sequence[Row]) -> int:
     several = [width for width in widths if width > 1]
     usual = max(several or widths, key=lambda width: (widths[width], width), default=0)
     for number, cells in enumerate(filled):
-        if len(cells) < max(min(usual, 2), 1) or (usual > 1 and _is_merged_title(cells)):
+        if _is_over_an_index(rows, number):
+            return number
+        if len(cells) < max(min(usual, 2), 1):
+            continue
+        if usual > 1 and _is_merged_title(cells) and not _has_numbers(filled[number + 1 :]):
             continue
         # A header may lack a name, as over an index. "Date: | today" above a gap is no header.
         set_apart = not any(filled[number + 1 : number + 2]) or cells[0].endswith(":")
         if len(cells) >= usual or (len(cells) >= usual * 0.6 and not set_apart):
-            return number
-        if _is_over_an_index(rows, number):
             return number
     return 0
 
@@ -79,31 +83,49 @@ def judge(first: Row, below: Sequence[Row]) -> Verdict:
     if unlike and (not alike or is_named):
         return "names"
     if alike:
-        counts = _counts_columns(numbers, is_named or bool(unlike) or not first[0])
+        counts = _counts_columns(numbers, len(first), is_named or bool(unlike) or not first[0])
         return "unknown" if counts or unlike >= alike else "values"
     recurs = any(
         cell in words and cell == row[at] for row in below for at, cell in enumerate(first)
     )
+    recurs |= any(_is_patterned(cell, [row[at] for row in others]) for at, cell in enumerate(first))
     if is_named and (not recurs or first in below or len(words) > 2):
         return "names"
     is_data = recurs or (years == 1 and words) or (numbers and not years and others)
     return "values" if is_data else "unknown"
 
 
-def _counts_columns(numbers: Sequence[str], likely: bool) -> bool:
+def _is_patterned(cell: str, below: Sequence[str]) -> bool:
+    """Whether it is built as all those below it are, as addresses and phone numbers are."""
+    shapes = {re.sub(r"[^\W\d]+", "a", re.sub(r"\d+", "0", text)) for text in (cell, *below)}
+    return (
+        bool(below and re.search(r"@|\d{3}", cell) and not YEAR.search(cell)) and len(shapes) == 1
+    )
+
+
+def _counts_columns(numbers: Sequence[str], width: int, likely: bool) -> bool:
     """Whether numbers such as 1, 2, 3 or 10, 20, 50 may be the names of their columns."""
     if len(numbers) < 2 or not all(map(str.isdecimal, numbers)):
         return False
     steps = {int(after) - int(before) for before, after in pairwise(numbers)}
-    return (likely and min(steps) > 0) or (steps == {1} and (numbers[0] == "0" or len(numbers) > 3))
+    return (likely and min(steps) > 0) or (
+        steps == {1} and (numbers[0] == "0" or 3 < len(numbers) < width)
+    )
 
 
 def _is_merged_title(cells: Row) -> bool:
     return len(set(cells)) == 1 and kind_of_cell(cells[0]) == "text"
 
 
+def _has_numbers(rows: Sequence[Row]) -> bool:
+    """Whether the first of these rows that holds anything holds a number, other than a year."""
+    cells = next(filter(any, rows), ())
+    return any(kind_of_cell(cell) == "number" and not YEAR.fullmatch(cell) for cell in cells)
+
+
 def _is_over_an_index(rows: Sequence[Row], number: int) -> bool:
-    return not rows[number][0] and all(rows[number][1:]) and _heads(rows, number)
+    corner, *names = rows[number]
+    return not corner and all(names) and _heads(rows, number) and _has_numbers(rows[number + 1 :])
 
 
 def _heads(rows: Sequence[Row], number: int, first_column: int = 0) -> bool:
@@ -135,7 +157,7 @@ def _pandas_levels(rows: Sequence[Row], full: int) -> Header | None:
         if last - start < 2 or start > full:
             continue
         top = rows[start]
-        is_grouped = not top[0] and any(a == b for a, b in pairwise(top[depth:]))
+        is_grouped = any(a == b for a, b in pairwise(top[depth:]))
         if is_grouped or all(_heads(rows, n, depth) for n in range(start + 1, last)):
             names = _joined([row[depth:] for row in rows[start:last]])
             # A level with a name of its own is a pivot's, and holds values.
@@ -164,17 +186,29 @@ def _grouped(rows: Sequence[Row], full: int) -> Header | None:
         for place in range(1, len(upper)):
             if not upper[place] and lower[place] and lower[place - 1] not in ("", upper[place - 1]):
                 upper[place] = upper[place - 1]
-    names = _joined(levels)
+    names = _joined(levels[-1:] if len(levels) == 2 and _stands_alone(*levels) else levels)
     return Header(start, end, names, () if _heads(rows, end - 1) else range(len(names)))
+
+
+def _stands_alone(upper: Row, lower: Row) -> bool:
+    """Whether the lower row names every column well, and the upper only sorts them into kinds."""
+    if not all(upper) or not all(lower) or len({*lower}) < len(lower) or {*upper} & {*lower}:
+        return False
+    has_periods = any(kind_of_cell(name) != "text" or re.search(r"\d", name) for name in upper)
+    under_amounts = [
+        name for above, name in zip(upper, lower, strict=True) if is_amount_name(above)
+    ]
+    # "Sales" over "Q1" and "Q2" is needed, and "Values" over "age" is not.
+    return not has_periods and (not under_amounts or any(map(is_usual, under_amounts)))
 
 
 def _groups(rows: Sequence[Row], number: int) -> bool:
     """Whether a cell of this row spans several of the next, which is a header too."""
     upper, lower = rows[number], rows[number + 1]
-    names = {cell for cell in upper if cell}
-    if (upper[0] and len(names) == 1) or any(
-        kind_of_cell(name) == "number" and not YEAR.fullmatch(name) for name in names
-    ):
+    is_title = (upper[0] and len({*upper} - {""}) == 1) or upper[0].endswith(":")
+    # Under a first name that spans nothing stands the first row's label.
+    is_over_data = all((*upper[:2], lower[0])) and upper[0] not in (*upper[1:2], lower[0])
+    if is_title or is_over_data or _has_numbers([upper]):
         return False
     beside = {
         "merged" if upper[at + 1] else "gap"
@@ -182,9 +216,9 @@ def _groups(rows: Sequence[Row], number: int) -> bool:
         if upper[at] and upper[at + 1] in ("", upper[at])
         if lower[at] and lower[at + 1] not in ("", lower[at])
     }
-    reaches_down = any(above and below in ("", above) for above, below in zip(upper, lower))  # noqa: B905
+    reaches_down = any(a and below in ("", a) for a, below in zip(upper, lower, strict=True))
     if _heads(rows, number + 1):
-        return "merged" in beside or bool(beside and (reaches_down or not upper[0]))
+        return "merged" in beside or bool(beside and (reaches_down or not all(upper[:2])))
     return "merged" in beside and reaches_down and not any(map(str.isdecimal, lower))
 
 

@@ -4,8 +4,8 @@ A word alone seldom tells, since a company may be called Total. The row must als
 """
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, lru_cache
 from itertools import chain
 from typing import Any
 
@@ -18,6 +18,7 @@ import pyarrow.compute as pc
 from nl2viz_widget.sources.files.cells import TOP_ROWS, UNSAVED, usual_kind
 from nl2viz_widget.sources.names import is_usual
 from nl2viz_widget.sources.spellings import DECORATION, NEGATIVE
+from nl2viz_widget.sources.tables.table import spread
 
 Array = npt.NDArray[Any]
 
@@ -25,32 +26,39 @@ Array = npt.NDArray[Any]
 MOST_GROUPS = 40
 # Rounded numbers need not add up exactly.
 ROUNDING_SHARE = 0.002
-# Totals with no label are looked for in tables of a report's size.
-MOST_ROWS_UNLABELLED = 50_000
+# In a longer table, a total must have a plain label, such as "Total" or "North total".
+REPORT_ROWS = 50_000
+MOST_ROWS_CHECKED = 2_000
 
 _SURE = "sub[- ]?totals?|grand totals?|zwischensumme|gesamtsumme|gesamtergebnis|sous-total"
 _SURE += "|total général|total general|小计|小計|合计|合計|总计|総計|總計|総合計"
 _WORDS = f"{_SURE}|totals?|totale|totaal|sum|summe|gesamt|insgesamt|ergebnis|汇总|集計"
+_ALL = ("all", "overall")
 _ALONE = rf"\W*(?:{_WORDS}|all|overall|計)\W*"
 _AFTER = rf"(.*?\S)(?:\W+|(?<![a-z]))(?:{_WORDS}|計)\W*"
-_BEFORE = rf"(?:{_WORDS})\W+(?:(?:for|of) )?(.+?)[):]*"
-_HINT = f"{_WORDS}|^\\W*(?:over)?all\\W*$|計"
+_BEFORE = rf"(?:{_WORDS}|all)\W+(?:(?:for|of) )?(.+?)[):]*"
+_HINT = f"{_WORDS}|^\\W*(?:over)?all\\b|計"
 _YEAR_NAME = re.compile(r"(?i)(^|[^a-z])(year|yr|fy|jahr)$|年")
 
 
 def total_rows(
-    texts: pa.Table, typed: Sequence[pa.ChunkedArray], comma: bool, is_data: Callable[[int], bool]
+    texts: pa.Table,
+    typed: Sequence[pa.ChunkedArray],
+    comma: bool,
+    is_data: Callable[[int], bool] | None,
 ) -> dict[int, str]:
     """Their places, each with its label. `is_data` vouches for a row that only looks like one."""
     table = _Table(texts, typed, comma)
-    worded = {row: word for row, word in _worded(typed) if not is_data(row)}
+    worded = dict(_worded(typed))
     # "Total Care" among "North total" and "South total" would spoil their sums.
     forms = ([_ALONE], [_ALONE, _AFTER], [_ALONE, _BEFORE], [_ALONE, _AFTER, _BEFORE])
     tried = dict.fromkeys(tuple(_matching(worded, "|".join(form))) for form in forms)
     found = max((table.labelled({row: worded[row] for row in rows}) for rows in tried), key=len)
     totals = {row: worded[row] for row in found}
-    if texts.num_rows <= MOST_ROWS_UNLABELLED:
-        totals |= {row: "" for row in table.unlabelled(found) if not is_data(row)}
+    if texts.num_rows <= REPORT_ROWS:
+        totals |= dict.fromkeys(table.unlabelled(found), "")
+    if is_data:
+        totals = {row: label for row, label in totals.items() if not is_data(row)}
     return dict(sorted(totals.items())) if len(totals) < texts.num_rows else {}
 
 
@@ -62,6 +70,10 @@ def _worded(columns: Sequence[pa.ChunkedArray]) -> Iterator[tuple[int, str]]:
         labels = pc.unique(values) if repeats else values
         hinted = pc.unique(labels.filter(pc.match_substring_regex(labels, _HINT, ignore_case=True)))
         words = [word for word in hinted.to_pylist() if _stem(word) != word]
+        if words and len(values) > REPORT_ROWS:
+            stems = pa.array(list(map(_stem, words)), pa.string())
+            held = {None, *labels.filter(pc.is_in(labels, stems)).to_pylist()}
+            words = [word for word in words if _stem(word) in held]
         if words:
             rows = np.flatnonzero(pc.is_in(values, pa.array(words)).to_numpy())
             yield from zip(rows.tolist(), values.take(rows).to_pylist(), strict=True)
@@ -72,8 +84,9 @@ def _matching(worded: dict[int, str], pattern: str) -> list[int]:
     return sorted(row for row, word in worded.items() if word in fitting)
 
 
+@lru_cache(maxsize=4096)
 def _stem(label: str) -> str | None:
-    """ "North" of "North total", and None of "Total". Any other label is its own stem."""
+    """What is left of a label without its word for a total: None, if that is all of it."""
     if len(label) > 80 or not (found := re.fullmatch(f"{_ALONE}|{_AFTER}|{_BEFORE}", label, re.I)):
         return label
     return found[1] or found[2]
@@ -86,26 +99,31 @@ class _Table:
         self._texts, self._typed, self._comma = texts, typed, comma
 
     def labelled(self, words: dict[int, str]) -> list[int]:
-        """Those of these rows that are totals. Rows with the same label stand or fall together."""
+        """Those of these rows that are totals."""
         if not words or not self._amount_places:
             return []
         rows, labels = np.array(list(words)), pd.Series(list(words.values()))
-        adds_up = self._add_up(rows, rows)
-        is_blank = ~np.nan_to_num(self._amounts[rows]).any(axis=1)
-        votes = pd.Series(np.where(is_blank, 0, np.where(adds_up, 1, -1)))
-        agreed = (votes.groupby(labels).transform("sum") > 0).to_numpy()
-        gaps = self._labels.iloc[rows].isna().any(axis=1).to_numpy()
-        several = labels[agreed].nunique() > 1
-        believed = {
-            word: several or self._is_known(_stem(word)) for word in labels[agreed].unique()
-        }
-        found = agreed & (gaps | labels.map(believed).eq(True).to_numpy())
-        found |= labels.str.contains(f"(?i){_SURE}").to_numpy() & (gaps | self._is_bare(labels))
+
+        def having(test: Callable[[str], object]) -> Array:
+            return labels.isin(list(filter(test, labels.unique()))).to_numpy()
+
+        held = self._held(filter(None, map(_stem, labels.unique())))
+        is_all = having(lambda word: word.lower().startswith(_ALL))
+        is_bare = having(lambda word: not _stem(word))
+        of_group = having(lambda word: _stem(word) in held) & ~is_all
+        gaps, agreed = self._has_gaps(rows), self._agreed(rows, labels)
+        is_plain = gaps | is_bare | of_group | having(lambda word: self._is_name(_stem(word)))
+        found = agreed & (is_plain | (labels[agreed].nunique() > 1))
+        # One wrong cell spoils a sum, so some rows are believed without.
+        found |= having(lambda word: re.search(_SURE, word, re.I)) & (gaps | is_bare)
+        found |= of_group & (of_group & agreed).any()
+        found |= (is_bare | of_group) & gaps & ~is_all
         for place in self._amount_places:
-            found |= pc.equal(self._texts[place].take(rows), UNSAVED).fill_null(False).to_numpy()
+            is_formula = pc.equal(self._texts[place].take(rows), UNSAVED).fill_null(False)
+            found |= is_formula.to_numpy() & is_plain & ~is_all
         for at in (0, -1):
             is_outer = rows[at] in (0, self._texts.num_rows - 1)
-            if is_outer and (labels == labels.iloc[at]).sum() == 1:
+            if is_outer and is_bare[at] and (labels == labels.iloc[at]).sum() == 1:
                 found[at] |= self._stands_out(rows[at], labels.iloc[at], rows, gaps[at])
         return list(rows[found].tolist())
 
@@ -117,7 +135,10 @@ class _Table:
             has_numbers = np.nan_to_num(self._amounts).any(axis=1)
             rows = np.setdiff1d(np.flatnonzero(labels.isna().to_numpy() & has_numbers), known)
             is_report = len(rows) > 1 or (len(rows) == 1 and rows[0] == len(labels) - 1 > 3)
-            if is_report and self._add_up(rows, np.union1d(rows, known).astype(int)).all():
+            if (
+                is_report
+                and self._add_up(rows, np.union1d(rows, known).astype(int), labelled=False).all()
+            ):
                 return list(rows.tolist())
         return []
 
@@ -140,40 +161,56 @@ class _Table:
         columns = {place: self._texts[place].to_pandas() for place in places}
         return pd.DataFrame(columns, index=pd.RangeIndex(self._texts.num_rows))
 
-    def _is_known(self, stem: str | None) -> bool:
-        """Whether "Total <stem>" speaks of something else in the table."""
-        if stem is None or stem.lower() in map(str.lower, self._texts.column_names):
-            return True
-        return is_usual(stem) or bool(self._labels.eq(stem).any(axis=None))
+    def _agreed(self, rows: Array, labels: "pd.Series[str]") -> Array:
+        """Whether most of the rows that have each one's label add up."""
+        checked = spread(len(rows), MOST_ROWS_CHECKED)
+        checked = checked[np.nan_to_num(self._amounts[rows[checked]]).any(axis=1)]
+        votes = np.zeros(len(rows))
+        votes[checked] = np.where(self._add_up(rows[checked], rows, labelled=True), 1, -1)
+        return (pd.Series(votes).groupby(labels).transform("sum") > 0).to_numpy()
 
-    def _is_bare(self, labels: "pd.Series[str]") -> Array:
-        return labels.isin([word for word in labels.unique() if not _stem(word)]).to_numpy()
+    def _held(self, labels: Iterable[str]) -> set[str]:
+        sought = pa.array(list(labels), pa.string())
+        found = (values.filter(pc.is_in(values, sought)) for values in self._texts.columns)
+        return {label for values in found for label in pc.unique(values).to_pylist()}
+
+    def _has_gaps(self, rows: Array) -> Array:
+        """Whether each row lacks a label that all the others have."""
+        empty = self._labels.isna().to_numpy(bool)
+        return np.asarray(
+            (empty[rows] & (empty[rows].sum(axis=0) == empty.sum(axis=0))).any(axis=1)
+        )
+
+    def _is_name(self, stem: str | None) -> bool:
+        names = (name.lower().removesuffix("s") for name in self._texts.column_names)
+        return bool(stem and (is_usual(stem) or stem.lower().removesuffix("s") in (*names, *_ALL)))
 
     def _stands_out(self, row: int, label: str, totals: Array, has_gaps: bool) -> bool:
         """A first or last "Total" may cover rows that are not listed, or hold averages."""
-        if _stem(label):
-            return False
-        if label.lower() in ("all", "overall"):  # as pandas writes its margins
+        if label.lower() in _ALL:  # as pandas writes its margins
             return label in self._texts.column_names[-1:]
         others = np.nan_to_num(np.delete(self._amounts, totals, axis=0))
         is_largest = (self._amounts[row] > others.max(axis=0, initial=0)).any()
-        return bool(has_gaps or np.isnan(self._amounts[row]).any() or (is_largest and row))
+        exceeds_sum = (self._amounts[row] > others.sum(axis=0)).all()
+        is_partial = has_gaps or np.isnan(self._amounts[row]).any()
+        return bool(is_partial or (is_largest if row else exceeds_sum))
 
-    def _add_up(self, rows: Array, totals: Array) -> Array:
-        """Whether each row is the sum of some that are not among `totals`."""
+    def _add_up(self, rows: Array, totals: Array, labelled: bool) -> Array:
+        """Whether each row sums some that are not among `totals`. A label lowers the bar."""
         own = np.nan_to_num(self._amounts[rows])
         details = np.column_stack([np.nan_to_num(self._amounts), np.ones(len(self._amounts))])
         details[totals] = 0
         firm, single = np.zeros((2, len(rows)), bool)
         for sums in chain([self._by_labels(rows, details)], _by_place(rows, totals, details)):
             count = sums[:, -1:]
-            slack = np.minimum(ROUNDING_SHARE * abs(own), count / 2)
+            slack = np.minimum((ROUNDING_SHARE if labelled else 1e-9) * abs(own), count / 2)
             hits = ((abs(sums[:, :-1] - own) <= slack) & (own != 0)).sum(axis=1)
-            filled = (own != 0).sum(axis=1)
-            firm |= (count[:, 0] > 1) & (hits > 0) & (hits * 3 >= filled)
-            single |= (count[:, 0] == 1) & (hits > 0) & (hits * 2 >= filled)
-        # Any row may equal its neighbour, so a group of one counts only beside larger ones.
-        return np.asarray(firm | (single & firm.any()))
+            # Averages and shares stand beside the sums.
+            share = hits / np.maximum((own != 0).sum(axis=1), 1)
+            firm |= (count[:, 0] > 1) & (share >= (0.25 if labelled else 0.6))
+            single |= (count[:, 0] == 1) & (share >= 0.5)
+        # Any row may equal its neighbour, so a group of one counts only beside other groups.
+        return np.asarray(firm | (single & (firm.any() or (labelled and single.sum() > 1))))
 
     def _by_labels(self, rows: Array, details: Array) -> Array:
         """For each row, the sums of those that share the labels which it gives."""
@@ -204,6 +241,7 @@ def _by_place(rows: Array, totals: Array, details: Array) -> Iterator[Array]:
 
 def _numbers(values: pa.ChunkedArray, comma: bool) -> Array:
     if pa.types.is_string(values.type):
+        values = pc.utf8_normalize(values, "NFKD")
         values = pc.replace_substring_regex(values, DECORATION + (r"|\." if comma else "|,"), "")
         values = pc.replace_substring(pc.replace_substring_regex(values, NEGATIVE, "-"), ",", ".")
     numbers = pd.to_numeric(values.to_pandas(), errors="coerce").to_numpy(float, na_value=np.nan)

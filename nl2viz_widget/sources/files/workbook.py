@@ -17,6 +17,8 @@ from nl2viz_widget.sources.files.grid import Grid, Merge, table_of_grid
 from nl2viz_widget.sources.files.markup import Markup, read_markup
 from nl2viz_widget.sources.tables.table import LocalTable
 
+MOST_COVER_LINES = 10
+
 
 def read_workbook(path: Path) -> dict[str, LocalTable]:
     tables: dict[str, LocalTable] = {}
@@ -30,8 +32,15 @@ def read_workbook(path: Path) -> dict[str, LocalTable]:
                     tables[about.name] = table_of_grid(grid)
     if not tables:
         raise SourceError(tr("{name} is empty. Check that it is the right file.", name=path.name))
-    # A sheet with no rows under its first is a cover, and no table.
-    return {name: table for name, table in tables.items() if table.size()} or tables
+    return {name: table for name, table in tables.items() if not _is_cover(table)} or tables
+
+
+def _is_cover(table: LocalTable) -> bool:
+    """A sheet with no rows under its first, or with a few lines of prose and no header."""
+    if not 0 < table.size() <= MOST_COVER_LINES:
+        return not table.size()
+    first, *others = table.describe("").columns
+    return not others and first.named_by_data and " " in first.name
 
 
 def _grid(book: CalamineWorkbook, name: str, markup: Markup) -> Grid | None:
