@@ -84,11 +84,14 @@ class Paths:
         return bridges[-1]
 
     def check(self, step: Step) -> None:
-        """Refuse to guess between keys such as a flight's origin and its destination."""
+        """Refuse to guess between keys, as for origin and destination, or to use a bad one."""
         keys = [other.key for other in self._steps[step.start] if other.table == step.table]
         rivals = [key for key in keys if key.table == step.key.table]
         if len({key.columns for key in rivals}) > 1 and not self._is_named(step.key):
             raise AmbiguousJoin(rivals)
+        target = step.key.target, step.key.target_columns[0]
+        if step.key.inferred and (cause := self._source.why_not_unique(*target)):
+            raise NeedsClarification(cause)
 
     def _is_named(self, key: ForeignKey) -> bool:
         return any(f"{key.table}.{column}" in self._via for column in key.columns)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Mapping
 
 import pyarrow as pa
+from sqlglot import exp
 
 from nl2viz_widget.core.text import tr
 from nl2viz_widget.sources.arrow import counts_of
@@ -53,6 +54,18 @@ def repeated_key(names: Collection[str], tables: Mapping[str, Table], sample: Sa
     ends = [(key.target, key.target_columns[0]), (key.table, key.columns[0])]
     table, column = min(ends, key=lambda end: sample(*end).repeats or float("inf"))
     value, count = max(counts_of(sample(table, column).values).items(), key=lambda pair: pair[1])
+    return duplicate(table, column, value, count)
+
+
+def commonest_repeat(table: Table, column: str) -> exp.Query:
+    """The value that most rows of a column share, and how many they are, if any two do."""
+    key, count = exp.column(column, quoted=True), exp.Count(this=exp.Star())
+    query = exp.select(key, count.as_("nl2viz_rows")).from_(table.reference())
+    query = query.where(key.is_(exp.null()).not_()).group_by(key).having(count > 1)
+    return query.order_by(count.desc(), key).limit(1)
+
+
+def duplicate(table: str, column: str, value: object, count: int) -> str:
     return tr(
         "{table} has {count} rows in which {column} is {value!r}, so a join would count rows "
         "twice. Keep one row for each {column}.",

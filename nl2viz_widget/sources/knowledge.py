@@ -3,6 +3,7 @@
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import replace
 from functools import lru_cache
+from typing import Any
 
 import pyarrow as pa
 
@@ -28,6 +29,8 @@ class Knowledge:
         self.keys: Sequence[ForeignKey] | None = None
         self.conversions: dict[tuple[str, str], list[Conversion]] = {}
         self.label_counts: dict[tuple[str, str], Mapping[str, int]] = {}
+        # A key's commonest value and its count, or nothing if it is unique.
+        self.repeats: dict[tuple[str, str], list[Any]] = {}
         self._samples: dict[tuple[str, str], Sample] = {}
         self._sampled_with: dict[str, dict[str, list[Column]]] = {}
 

@@ -92,6 +92,10 @@ class Source(ABC):
         """A sentence that names the duplicate for which no key links these, or nothing."""
 
     @abstractmethod
+    def why_not_unique(self, table: str, column: str) -> str:
+        """The same for a key that was inferred from a sample, which may have missed one."""
+
+    @abstractmethod
     def refresh(self) -> None:
         """Called before each turn: forget whatever may have changed in the data."""
 

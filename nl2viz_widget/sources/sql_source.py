@@ -91,6 +91,17 @@ class SqlSource(Source):
     def why_not_joined(self, tables: Collection[str]) -> str:
         return flaws.repeated_key(tables, self.tables, self._sample)
 
+    def why_not_unique(self, table: str, column: str) -> str:
+        if self.tables[table].primary_key == (column,) or self._sample(table, column).exact:
+            return ""
+        repeats = self._known.repeats
+        if (table, column) not in repeats:
+            with as_query_errors():
+                found = self._scan(flaws.commonest_repeat(self.tables[table], column))
+            repeats[table, column] = [cell for its in found.columns for cell in its.to_pylist()]
+        repeat = repeats[table, column]
+        return flaws.duplicate(table, column, *repeat) if repeat else ""
+
     def refresh(self) -> None:
         self._is_stale = True
 

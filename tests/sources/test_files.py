@@ -63,6 +63,7 @@ def saved(text, name="sales.csv", encoding="utf-8"):
         ' day , city,zip,price \n2024-01-05 , "Köln, DE", 01234, 1234.5\n2024-02-17,NA ,10001,0.25',
         CSV.replace("\n", ",\n"),
         HEADER + BODY.replace("\n", ",\n"),
+        CSV.replace("NA", "NA\0\0"),
         CSV + "Total,,,1234.75\n",
         CSV + "\nSource: our shop\n",
         HEADER + BODY.replace("\n", "\n" + HEADER, 1),
@@ -113,7 +114,7 @@ def test_one_column_and_no_header():
     assert list(read(saved("country,2023,2024\nPeru,1,2\n")).frame()) == ["country", "2023", "2024"]
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-16"])
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-16", "utf-16-le"])
 def test_an_encoding_is_asked_for_and_can_be_named(encoding):
     name = saved(CSV, encoding=encoding)
     with pytest.raises(SourceError, match="encoding="):

@@ -41,3 +41,10 @@ def test_a_duplicate_in_a_lookup_table(start, end, ids):
     customers = pd.DataFrame({end: [*ids, ids[1]], "segment": list("pqrq")})
     with pytest.raises(nv.NL2VizError, match=f"customers has 2 rows in which {end} is {ids[1]!r}"):
         nv.chart("amount by segment", {"orders": orders, "customers": customers})
+
+
+def test_a_duplicate_that_a_sample_of_a_large_lookup_table_misses():
+    orders = pd.DataFrame({"customer_id": [5, 7, 7], "amount": 1})
+    customers = pd.DataFrame({"id": [*range(300_000), 7], "segment": "p"})
+    with pytest.raises(nv.NL2VizError, match="customers has 2 rows in which id is 7"):
+        nv.chart("amount by segment", {"orders": orders, "customers": customers})

@@ -109,7 +109,9 @@ def test_a_header_of_two_rows(header, merged):
     names = ["region", "Sales_Q1", "Sales_Q2", "Cost_Q1", "Cost_Q2"]
     expected = pd.DataFrame(BODY, columns=names).to_dict("list")
     assert columns(sheet(header + BODY, merged.split())) == expected
-    pd.DataFrame(header + BODY).to_csv("a.csv", header=False, index=False)
+    pd.DataFrame([(row + [None] * 5)[:5] for row in header + BODY]).to_csv(
+        "a.csv", header=False, index=False
+    )
     assert columns("a.csv") == expected
 
 

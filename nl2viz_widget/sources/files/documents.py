@@ -84,7 +84,7 @@ def _are_times(name: str, values: "pd.Series[Any]") -> bool:
 def _frames(document: Any) -> dict[str, pd.DataFrame]:
     if not isinstance(document, dict):
         return {"": frame_of_records(document if isinstance(document, list) else [document])}
-    if {"columns", "data"} <= document.keys():
+    if all(isinstance(document.get(key), list) for key in ("columns", "data")):
         names = [label_text(tuple(n) if isinstance(n, list) else n) for n in document["columns"]]
         frame = pd.DataFrame(document["data"], columns=names, dtype=object)
         return {"": _with_index(frame, document.get("index", ()), "index")}

@@ -24,6 +24,7 @@ from nl2viz_widget.sources.engines.engine import file_version
 from nl2viz_widget.sources.errors import as_source_errors
 from nl2viz_widget.sources.files.formats import format_of, read_file, unknown_format, unpacked
 from nl2viz_widget.sources.files.text import check_size
+from nl2viz_widget.sources.names import is_usual
 from nl2viz_widget.sources.tables.arrow_table import ArrowTable, Origin
 from nl2viz_widget.sources.tables.parquet_table import ParquetTable
 from nl2viz_widget.sources.tables.table import Input, LocalTable
@@ -155,9 +156,10 @@ def _series_name(name: str) -> str:
 def _name(group: Sequence[_Part], root: Path) -> str:
     if len(group) == 1 and "=" not in group[0].path.parent.name:
         return group[0].name
+    names = {_series_name(part.name) for part in group}
     # The names of a JSON file's lists may be values, so their table takes the file's.
-    is_one_file = len(group) > 1 and len({part.path for part in group}) == 1
-    names = {_series_name(unpacked(p.path).stem if is_one_file else p.name) for p in group}
+    if format_of(group[0].path) == "json" and not all(map(is_usual, names)):
+        names = {_series_name(unpacked(part.path).stem) for part in group}
     partitioned = "=" in group[0].path.parent.name and group[0].name == group[0].path.stem
     return (names.pop() if len(names) == 1 and not partitioned else "") or root.stem
 

@@ -184,8 +184,11 @@ class Body:
             self.rows, self._numbers = self.rows[1:], self._numbers[1:]
 
     def _drop_totals(self) -> None:
-        is_data = self._vouches and (lambda row: self._is_record(self._row(row)))
-        totals = total_rows(self.rows, self.typed, bool(self.comma), is_data)
+        totals = total_rows(self.rows, self.typed, bool(self.comma))
+        if self._vouches:
+            totals = {
+                at: label for at, label in totals.items() if not self._is_record(self._row(at))
+            }
         if not totals:
             return
         (row, label), *others = totals.items()
@@ -205,7 +208,7 @@ def _in_parallel(
 
 
 def _trimmed(values: pa.ChunkedArray) -> pa.ChunkedArray:
-    values = pc.utf8_trim(values, PADDING + "\ufeff\u200b\x1a")
+    values = pc.utf8_trim(values, PADDING + "\ufeff\u200b\x1a\0")
     empty = pc.equal(values, "")
     return pc.if_else(empty, None, values) if pc.any(empty).as_py() else values
 

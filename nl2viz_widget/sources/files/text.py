@@ -27,7 +27,7 @@ def read_text(path: Path, encoding: str | None) -> str:
             content = io.BytesIO(_unpacked(path.name, file)) if unpack else file
             with io.TextIOWrapper(content, encoding or "utf-8") as decoded:
                 text = decoded.read()
-        if "\0" in text:
+        if "\0" in text[:2]:  # UTF-16 with no byte order mark is valid UTF-8
             raise UnicodeError
     except UnicodeError:
         raise SourceError(

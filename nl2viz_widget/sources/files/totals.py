@@ -41,13 +41,8 @@ _HINT = f"{_WORDS}|^\\W*(?:over)?all\\b|計"
 _YEAR_NAME = re.compile(r"(?i)(^|[^a-z])(year|yr|fy|jahr)$|年")
 
 
-def total_rows(
-    texts: pa.Table,
-    typed: Sequence[pa.ChunkedArray],
-    comma: bool,
-    is_data: Callable[[int], bool] | None,
-) -> dict[int, str]:
-    """Their places, each with its label. `is_data` vouches for a row that only looks like one."""
+def total_rows(texts: pa.Table, typed: Sequence[pa.ChunkedArray], comma: bool) -> dict[int, str]:
+    """Their places, each with its label."""
     table = _Table(texts, typed, comma)
     worded = dict(_worded(typed))
     # "Total Care" among "North total" and "South total" would spoil their sums.
@@ -57,8 +52,6 @@ def total_rows(
     totals = {row: worded[row] for row in found}
     if texts.num_rows <= REPORT_ROWS:
         totals |= dict.fromkeys(table.unlabelled(found), "")
-    if is_data:
-        totals = {row: label for row, label in totals.items() if not is_data(row)}
     return dict(sorted(totals.items())) if len(totals) < texts.num_rows else {}
 
 
