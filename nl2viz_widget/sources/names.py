@@ -45,7 +45,7 @@ def named_by_data(frame: pd.DataFrame, names: Iterable[str]) -> set[str]:
     return quoting(names, frame.attrs.get(MARK, ()))
 
 
-def made_from_values(names: Iterable[str], query: exp.Query, read: Iterable[Column]) -> set[str]:
+def made_from_values(names: Iterable[str], query: exp.Query, read: Collection[Column]) -> set[str]:
     """Those of the names in a query's result that come from the data, or from its filters."""
     known = {column.name.lower(): column.named_by_data for column in read}
     new = [name for name in names if known.get(name.lower(), True)]
@@ -59,7 +59,12 @@ def made_from_values(names: Iterable[str], query: exp.Query, read: Iterable[Colu
         for literal in query.find_all(exp.Literal)
         if isinstance(literal.parent, exp.Predicate | exp.If) and literal.name not in ("0", "1")
     )
-    return quoting(new, tested)
+    private = quoting(new, tested)
+    if any(column.kind == "other" for column in read):
+        # `extra.*` and UNNEST name their columns after the keys of stored objects.
+        written = {identifier.name for identifier in query.find_all(exp.Identifier)}
+        private.update(name for name in new if name not in written)
+    return private
 
 
 def quoting(names: Iterable[str], values: Iterable[str]) -> set[str]:

@@ -98,6 +98,16 @@ def test_no_request_holds_them(server, source):
     assert_private(server)
 
 
+@pytest.mark.parametrize("fields", ["votes.*", "UNNEST(votes)"])
+def test_the_keys_of_a_struct(server, fields):
+    rows = pa.table({"city": ["Lima"], "votes": [{MARKER: 1}]})
+    server.says(plan(f"SELECT city, {fields} FROM df"), verdict(), "chat\nHello.")
+    chart = nv.chart(VAGUE, rows)
+    chart.say(VAGUE)
+    assert list(chart.data) == ["city", MARKER]
+    assert_private(server)
+
+
 @pytest.mark.parametrize(
     "source",
     [

@@ -87,6 +87,19 @@ def test_a_frame_or_database_names_them_and_offers_to_merge(source):
     assert totals(chart) == {"Köln": 21}
 
 
+def test_a_server_merges_them(server):
+    SALES.to_sql("spelled", server, index=False)
+    try:
+        source = open_source(server)
+        sql = BY_CITY.replace("df", "spelled")
+        assert source.run(sql).has_variants
+        source.merge_labels(True)
+        assert sorted(source.run(sql).frame().iloc[:, 1]) == [9, 15, 21]
+    finally:
+        with server.begin() as connection:
+            connection.exec_driver_sql("DROP TABLE spelled")
+
+
 @pytest.mark.parametrize("phrase", ["merge labels", "合并标签", "ラベルを統合して"])
 def test_the_offer_can_be_typed_and_undone(phrase):
     chart = nv.chart("top 2 cities by sales", SALES)

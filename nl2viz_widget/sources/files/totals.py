@@ -44,7 +44,7 @@ _YEAR_NAME = re.compile(r"(?i)(^|[^a-z])(year|yr|fy|jahr)$|年")
 def total_rows(texts: pa.Table, typed: Sequence[pa.ChunkedArray], comma: bool) -> dict[int, str]:
     """Their places, each with its label."""
     table = _Table(texts, typed, comma)
-    worded = dict(_worded(typed))
+    worded = dict(_worded(typed, table.may_be_sums))
     # "Total Care" among "North total" and "South total" would spoil their sums.
     forms = ([_ALONE], [_ALONE, _AFTER], [_ALONE, _BEFORE], [_ALONE, _AFTER, _BEFORE])
     tried = dict.fromkeys(tuple(_matching(worded, "|".join(form))) for form in forms)
@@ -55,7 +55,9 @@ def total_rows(texts: pa.Table, typed: Sequence[pa.ChunkedArray], comma: bool) -
     return dict(sorted(totals.items())) if len(totals) < texts.num_rows else {}
 
 
-def _worded(columns: Sequence[pa.ChunkedArray]) -> Iterator[tuple[int, str]]:
+def _worded(
+    columns: Sequence[pa.ChunkedArray], may_be_sums: Callable[[Array], bool]
+) -> Iterator[tuple[int, str]]:
     for values in columns:
         if not pa.types.is_string(values.type):
             continue
@@ -69,7 +71,8 @@ def _worded(columns: Sequence[pa.ChunkedArray]) -> Iterator[tuple[int, str]]:
             words = [word for word in words if _stem(word) in held]
         if words:
             rows = np.flatnonzero(pc.is_in(values, pa.array(words)).to_numpy())
-            yield from zip(rows.tolist(), values.take(rows).to_pylist(), strict=True)
+            if len(rows) <= MOST_ROWS_CHECKED or may_be_sums(rows):
+                yield from zip(rows.tolist(), values.take(rows).to_pylist(), strict=True)
 
 
 def _matching(worded: dict[int, str], pattern: str) -> list[int]:
@@ -90,6 +93,14 @@ class _Table:
 
     def __init__(self, texts: pa.Table, typed: Sequence[pa.ChunkedArray], comma: bool) -> None:
         self._texts, self._typed, self._comma = texts, typed, comma
+
+    def may_be_sums(self, rows: Array) -> bool:
+        """Sums are larger than the other rows. This spares a long table the slow checks."""
+        if not self._amount_places or len(rows) == len(self._amounts):
+            return False
+        sizes = abs(np.nan_to_num(self._amounts))
+        own, others = sizes[rows].mean(axis=0), np.delete(sizes, rows, axis=0).mean(axis=0)
+        return bool((own > 1.2 * others).any())
 
     def labelled(self, words: dict[int, str]) -> list[int]:
         """Those of these rows that are totals."""
