@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from nl2viz_widget.query.reading import ColumnRef
 from nl2viz_widget.semantics.columns import Columns
-from nl2viz_widget.text.vectors import name_words, phrase_vectors, similarity, word_vectors
-from nl2viz_widget.text.spelling import split_name
 from nl2viz_widget.semantics.implied import revenue
+from nl2viz_widget.text.spelling import split_name
+from nl2viz_widget.text.vectors import name_words, phrase_vectors, similarity, word_vectors
 from training.corpus import Described, Line
 from training.labels import atoms_of
 

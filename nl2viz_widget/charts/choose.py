@@ -102,6 +102,9 @@ def _by_categories(rows: Rows) -> list[ChartType]:
         return ["bar", "sankey"] if sizes[1] <= MOST_PANELS else ["table", "sankey"]
     if len(rows.measures) > 1 and sizes[1] == len(rows.frame):
         return ["scatter", "table"]
+    first = rows.dimensions[0]
+    if first.is_number and first.ordinal and sizes[0] <= 8 and rows.distinct(first) > 30:
+        return ["line", "heatmap"]
     if sizes[0] <= 8 or sizes[1] == len(rows.frame):
         return ["bar", "heatmap"]
     return ["heatmap", "bar"]

@@ -14,7 +14,7 @@ from nl2viz_widget.language import refine
 from nl2viz_widget.language.decide import clarify
 from nl2viz_widget.language.decide.asking import flaw_in_the_data, reason
 from nl2viz_widget.language.decide.candidates import Candidate, Pool
-from nl2viz_widget.language.decide.exactness import is_exact
+from nl2viz_widget.language.decide.exactness import is_plain
 from nl2viz_widget.language.decide.verdict import SURE, Verdict
 from nl2viz_widget.language.grammar.sheet import Doubt, Sheet
 from nl2viz_widget.language.link.mentions import Number, Thing, Value
@@ -26,6 +26,7 @@ from nl2viz_widget.query.normalize import normalize
 from nl2viz_widget.query.query import Query
 from nl2viz_widget.query.reading import ColumnRef, Not, Reading
 from nl2viz_widget.semantics.levels import query_for
+from nl2viz_widget.semantics.series import with_named_apart
 from nl2viz_widget.sources.catalog import ForeignKey
 
 MOST_ALTERNATIVES = 3
@@ -48,13 +49,15 @@ class Asking:
         if refused := next((d for d in sheet.doubts if d.trouble in _BEYOND_A_QUERY), None):
             examples = clarify.working(clarify.examples(sheet), self._parser.works)
             raise NeedsClarification(clarify.complaint(sheet, refused), examples)
-        if is_exact(sheet) and not clarify.has_rival(self.sheets):
+        is_tied = clarify.has_rival(self.sheets)
+        if is_plain(sheet) and not is_tied:
             return self._drawn(_parsed(sheet), sheet.calls)
         named = any(each.name == "set_kind" for each in sheet.calls)
-        verdict = Verdict(Pool(sheet.question, sheet.offered, sheet, sheet.kind if named else None))
+        pool = Pool(sheet.question, sheet.offered, sheet, sheet.kind if named else None)
+        verdict = Verdict(pool, is_tied)
         if best := verdict.best:
             styles, notes = self._looks(best, verdict)
-            others = verdict.candidates[1:] if best.confidence < SURE else []
+            others = [c for c in verdict.candidates if c is not best and best.confidence < SURE]
             plan = self._drawn(best, styles, notes)
             return replace(plan, alternatives=self._choices(others, verdict, MOST_ALTERNATIVES))
         if not sheet.doubts and (tie := clarify.tied(self.sheets, self._parser.works)):
@@ -76,7 +79,8 @@ class Asking:
     ) -> Plan:
         sheet = self.sheets[0]
         if candidate.sheet:
-            candidate = replace(candidate, reading=self._selected(sheet, candidate.reading))
+            reading = with_named_apart(self._selected(sheet, candidate.reading), sheet.schema)
+            candidate = replace(candidate, reading=reading)
         is_same = candidate.reading == sheet.question.previous
         if (
             candidate.follows

@@ -1,6 +1,7 @@
 """Name the one cell or row that keeps a question from being answered."""
 
 from collections.abc import Callable, Collection, Mapping
+from itertools import islice
 
 import pyarrow as pa
 from sqlglot import exp
@@ -12,6 +13,7 @@ from nl2viz_widget.sources.keys import SampleOf, inferred_keys
 from nl2viz_widget.sources.spellings import MISSING, Spelling
 
 _NUMBERS = [Spelling("float", comma) for comma in (False, True)]
+_GLANCE = 100
 
 
 def not_a_number(column: str, values: pa.Array, where: Callable[[str], str | None]) -> str:
@@ -21,7 +23,10 @@ def not_a_number(column: str, values: pa.Array, where: Callable[[str], str | Non
         for text, count in counts_of(values).items()
         if isinstance(text, str) and text.strip().lower() not in MISSING
     }
-    words = [text for text in counts if all(s.read(text) is None for s in _NUMBERS)]
+    # Most columns are plainly text, which their first values show.
+    if len(counts) > _GLANCE and all(map(_is_word, islice(counts, _GLANCE))):
+        return ""
+    words = list(filter(_is_word, counts))
     spoilt = sum(counts[word] for word in words)
     if not words or spoilt * 2 > sum(counts.values()):
         return ""
@@ -36,6 +41,10 @@ def not_a_number(column: str, values: pa.Array, where: Callable[[str], str | Non
         count=spoilt,
     )
     return f"{found} {advice}"
+
+
+def _is_word(text: str) -> bool:
+    return all(spelling.read(text) is None for spelling in _NUMBERS)
 
 
 def repeated_key(names: Collection[str], tables: Mapping[str, Table], sample: SampleOf) -> str:

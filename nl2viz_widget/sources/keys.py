@@ -7,6 +7,7 @@ from contextlib import suppress
 
 from nl2viz_widget.sources.catalog import Column, ForeignKey, Table, name_words
 from nl2viz_widget.sources.samples import Sample
+from nl2viz_widget.text.spelling import root
 
 SampleOf = Callable[[str, str], Sample]
 
@@ -65,6 +66,8 @@ def inferred_keys(
             named, least = [pair for pair in named if pair[0] is not table], LEAST_OVERLAP
             if not named and not declared and sampled and column.kind == "text":
                 named, least = list(_text_keys(tables)), LEAST_OVERLAP_UNNAMED
+            elif not named and sampled and column.kind == "integer" and len(words) > 1:
+                named, least = list(_hinted_keys(words[0], tables, targets)), LEAST_OVERLAP_UNNAMED
             for target, end in named:
                 if target is table or frozenset((table.name, target.name)) in joined:
                     continue
@@ -77,7 +80,27 @@ def inferred_keys(
                 ):
                     found.append(key)
                     break
-    return found
+    return _without_copies(found)
+
+
+def _without_copies(keys: list[ForeignKey]) -> list[ForeignKey]:
+    """Beside a customer's id, a copy of their address is no second way to the customer."""
+    by_id = {(k.table, k.target) for k in keys if _is_key_name(k.target_columns[0])}
+    return [k for k in keys if _is_key_name(k.target_columns[0]) or (k.table, k.target) not in by_id]
+
+
+def _is_key_name(name: str) -> bool:
+    return name.lower().endswith(_KEY_WORDS)
+
+
+def _hinted_keys(
+    word: str, tables: Mapping[str, Table], targets: Mapping[tuple[str, ...], list[tuple[Table, Column]]]
+) -> Iterator[tuple[Table, Column]]:
+    """The key of each table whose name has this root, as `suppliers` has for `supplied_by`."""
+    for table in tables.values():
+        thing = _words(table.name)
+        if thing and thing[0] != word and root(thing[0]) == root(word):
+            yield from (pair for pair in targets.get(thing, ()) if pair[0] is table)
 
 
 def _words(name: str) -> tuple[str, ...]:

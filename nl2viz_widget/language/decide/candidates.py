@@ -5,6 +5,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 
 from nl2viz_widget.core.errors import NL2VizError
+from nl2viz_widget.language.decide.oddities import is_impossible
 from nl2viz_widget.language.decide.sameness import essence, outline
 from nl2viz_widget.language.grammar.sheet import Question, Sheet
 from nl2viz_widget.language.link.mentions import Mention, Period
@@ -16,6 +17,7 @@ from nl2viz_widget.language.read.graph import build_graph
 from nl2viz_widget.language.read.syntax import CHARTS, REFUSALS, Tree
 from nl2viz_widget.language.read.terms import Senseless, Terms, require
 from nl2viz_widget.query.reading import Reading
+from nl2viz_widget.semantics.series import with_named_apart
 
 
 @dataclass
@@ -57,6 +59,7 @@ class Pool:
         decoder = Decoder(self.graph)
         self.asides = decoder.asides()
         self._candidates: dict[Hashable, Candidate] = {}
+        self._outlines: dict[int, Hashable] = {}
         for parse in decoder.parses():
             self._add(parse)
         if self.parsed.reading and not self.parsed.doubts:
@@ -64,7 +67,9 @@ class Pool:
         self.candidates = list(self._candidates.values())
 
     def outline(self, candidate: Candidate) -> Hashable:
-        return outline(candidate.reading, self.question.schema)
+        if id(candidate.reading) not in self._outlines:
+            self._outlines[id(candidate.reading)] = outline(candidate.reading, self.question.schema)
+        return self._outlines[id(candidate.reading)]
 
     def essence(self, reading: Reading) -> Hashable:
         """A grain tells readings apart only if the message names one."""
@@ -87,7 +92,9 @@ class Pool:
         kept.probability += parse.probability
 
     def _add_parsed(self, sheet: Sheet, reading: Reading) -> None:
-        key = self.essence(reading)
+        if is_impossible(reading, sheet.kind, sheet.schema):
+            return
+        key = self.essence(with_named_apart(reading, sheet.schema))
         learned = self._candidates.get(key) or Candidate(reading, None, False)
         self._candidates[key] = replace(
             learned, reading=reading, kind=sheet.kind, follows=sheet.follows, notes=(), sheet=sheet
@@ -107,4 +114,6 @@ class Pool:
         reading, kind = compose(parts, named or (question.kind if follows else None), sheet)
         stacks = (each.arguments.get("stack") for each in self.parsed.calls)
         require("percent" not in stacks or len((*reading.dimensions, *reading.measures)) > 2)
+        require(not is_impossible(reading, kind, sheet.schema))
+        reading = with_named_apart(reading, sheet.schema)
         return Candidate(reading, kind, follows, sheet.notes, clauses=clauses)

@@ -3,14 +3,16 @@
 import math
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
 from nl2viz_widget.language.decide.candidates import Candidate, Pool
-from nl2viz_widget.language.decide.exactness import counts_ones, is_exact
+from nl2viz_widget.language.decide.exactness import is_exact
+from nl2viz_widget.language.decide.oddities import oddities
 from nl2viz_widget.language.read.likeness import strength
 from nl2viz_widget.language.read.nodes import Node, Stored
-from nl2viz_widget.query.reading import Aggregate, ColumnRef, Constant, Reading, Related
+from nl2viz_widget.query.reading import Constant, Reading
 from nl2viz_widget.query.walk import everywhere
 from nl2viz_widget.text.vectors import Floats, rank
 
@@ -26,6 +28,7 @@ class Evidence:
         self._pool, self._graph = pool, pool.graph
         self._named = pool.graph.of_kind("TABLE", "COLUMN", "VALUE")
         self._strengths = strength(np.stack([node.likeness for node in self._named]))
+        self._uses: dict[int, Floats] = {}
 
     @cached_property
     def is_content_word(self) -> Floats:
@@ -54,25 +57,16 @@ class Evidence:
             for word in words
         ]
 
-    def used(self, reading: Reading) -> list[Node]:
-        parts = list(everywhere(reading))
-        tables = {part.table for part in parts if isinstance(part, ColumnRef | Reading)}
-        tables |= {p.rows_of or "" for p in parts if isinstance(p, Aggregate)}
-        tables |= {p.related for p in parts if isinstance(p, Related)}
-        values = [part.value for part in parts if isinstance(part, Constant)]
-
-        def is_used(meaning: object) -> bool:
-            if isinstance(meaning, Stored):
-                is_shown = meaning.column in reading.dimensions
-                return is_shown or (meaning.value in values and meaning.column in parts)
-            return meaning in (tables if isinstance(meaning, str) else parts)
-
-        return [node for node in self._named if is_used(node.meaning)]
+    def _used(self, reading: Reading) -> Floats:
+        """Whether the reading uses each table, column and value."""
+        if id(reading) not in self._uses:
+            meanings = _meanings_in(reading)
+            self._uses[id(reading)] = np.array([_is_among(n.meaning, meanings, reading) for n in self._named])
+        return self._uses[id(reading)]
 
     def accounted(self, candidate: Candidate) -> Floats:
         """For each word, its strength with the closest thing that the reading uses."""
-        used = self.used(candidate.reading)
-        return np.asarray(self._strengths[[n in used for n in self._named]].max(0, initial=0))
+        return np.asarray(self._strengths[self._used(candidate.reading)].max(0, initial=0))
 
     def passed_over(self, candidate: Candidate) -> Floats:
         """Whether each word is unknown, and like nothing that the reading uses."""
@@ -97,8 +91,7 @@ class Evidence:
         yield "follows", bool(pool.question.previous)
         yield "follows, by the grammar", bool(pool.question.previous and candidate.sheet)
         yield "several tables", len(pool.question.schema.keys) > 0
-        yield "counts ones", counts_ones(candidate.reading, pool.question.schema)
-        yield "no measure", not candidate.reading.measures
+        yield from ((name, 1) for name in oddities(candidate.reading, pool.question.schema))
         yield "log words", math.log(len(self._graph.spans))
 
     def _of_words(self, candidate: Candidate) -> Iterator[tuple[str, float]]:
@@ -116,18 +109,14 @@ class Evidence:
 
     def added(self, candidate: Candidate) -> list[Node]:
         """What the message must name: not the chart's own, a value's column or the date."""
-        used = self.used(candidate.reading)
         schema, previous = self._pool.question.schema, self._pool.question.previous
-        earlier = self.used(previous) if previous else []
-        implied = [node.columns[0] for node in used if node.kind == "VALUE" and node.columns]
+        is_used = self._used(candidate.reading)
+        values = [n for n in compress(self._named, is_used) if n.kind == "VALUE"]
+        implied = [column for node in values for column in node.columns]
         return [
             node
-            for node in used
-            if node not in earlier
-            and (
-                node.kind != "COLUMN"
-                or not (node.meaning in implied or schema.is_time(node.meaning))
-            )
+            for node in compress(self._named, is_used & ~self._used(previous) if previous else is_used)
+            if node.kind != "COLUMN" or not (node.meaning in implied or schema.is_time(node.meaning))
         ]
 
     def unused_literals(self, candidate: Candidate) -> list[Node]:
@@ -143,3 +132,18 @@ class Evidence:
         tokens = self._pool.question.message.tokens
         is_digits = np.array([tokens[a].kind in ("number", "date") for a, _ in self._graph.spans])
         return [n for n in literals if (n.likeness.any(axis=1) & ~placed & is_digits).any()]
+
+
+def _meanings_in(reading: Reading) -> set[object]:
+    """Its terms, conditions and constants, and the names of its tables."""
+    parts = list(everywhere(reading))
+    tables = (getattr(part, name, None) for part in parts for name in ("table", "rows_of", "related"))
+    values = (("value", part.value) for part in parts if isinstance(part, Constant))
+    return {*parts[1:], *tables, *values}
+
+
+def _is_among(meaning: object, meanings: set[object], reading: Reading) -> bool:
+    if not isinstance(meaning, Stored):
+        return meaning in meanings
+    is_tested = ("value", meaning.value) in meanings and meaning.column in meanings
+    return is_tested or meaning.column in reading.dimensions

@@ -1,31 +1,28 @@
-"""Whether the grammar has read every word of a message, with no guess."""
+"""How closely the grammar has read a message."""
 
+from nl2viz_widget.language.decide.oddities import is_impossible, oddities
 from nl2viz_widget.language.grammar.sheet import Sheet
 from nl2viz_widget.language.link import weights
-from nl2viz_widget.language.link.mentions import Style, Word
-from nl2viz_widget.query.reading import Aggregate, Reading
-from nl2viz_widget.query.walk import tables_of
-from nl2viz_widget.semantics.columns import Columns
+from nl2viz_widget.language.link.mentions import Mention, Style, Word
+
+MOST_PLAIN_FILLERS = 1
 
 
 def is_exact(sheet: Sheet) -> bool:
-    if sheet.doubts or not sheet.reading or counts_ones(sheet.reading, sheet.schema):
+    """Whether it has placed every word, with no guess."""
+    if sheet.doubts or not sheet.reading or is_impossible(sheet.reading, sheet.kind, sheet.schema):
         return False
     guessing = sheet.cost - sheet.joining - sum(mention.cost for mention in sheet.mentions)
-    return guessing < weights.GUESS and all(
-        mention.cost
-        <= (weights.FILLER if isinstance(mention, Word | Style) else weights.MOST_EXACT)
-        for mention in sheet.mentions
-    )
+    return guessing < weights.GUESS and all(map(_is_spelled, sheet.mentions))
 
 
-def counts_ones(reading: Reading, columns: Columns) -> bool:
-    """Whether it counts rows in groups that hold one row each."""
-    counted = [
-        term.rows_of or reading.table
-        for term in reading.measures
-        if isinstance(term, Aggregate) and term.of is None
-    ]
-    return any(
-        tables_of(term) == counted and columns.uniqueness(term) == 1 for term in reading.dimensions
-    )
+def is_plain(sheet: Sheet) -> bool:
+    """Whether it is so exact and so usual that no second opinion is needed."""
+    fillers = [m for m in sheet.mentions if m.cost >= weights.FILLER and sheet.text(m).isalpha()]
+    if not (is_exact(sheet) and sheet.reading) or len(fillers) > MOST_PLAIN_FILLERS:
+        return False
+    return not any(oddities(sheet.reading, sheet.schema))
+
+
+def _is_spelled(mention: Mention) -> bool:
+    return mention.cost <= (weights.FILLER if isinstance(mention, Word | Style) else weights.MOST_EXACT)

@@ -10,33 +10,63 @@ from nl2viz_widget.core.text import listing, tr
 from nl2viz_widget.language.decide.candidates import Candidate, Pool
 from nl2viz_widget.language.decide.confidence import confidences
 from nl2viz_widget.language.decide.evidence import RESEMBLES, Evidence
+from nl2viz_widget.language.decide.exactness import is_exact
+from nl2viz_widget.language.decide.oddities import oddities
 from nl2viz_widget.language.link import weights
 from nl2viz_widget.language.link.mentions import Style
 from nl2viz_widget.language.read.likeness import MEASURES, strength
 from nl2viz_widget.language.read.nodes import Stored
+from nl2viz_widget.query.describe import Wording
+from nl2viz_widget.sources.samples import fold
 from nl2viz_widget.query.reading import ColumnRef
 from nl2viz_widget.text.vectors import Floats
 
 # From this confidence a reading is drawn, and from the second no others are offered.
 FAIRLY_SURE = 0.45
 SURE = 0.95
+# Past this, the learned reader prevails over a grammar that has placed every word.
+OVERRULES = 0.7
 # The same columns, summed for averaged or by week for by month, are often what was meant too.
 NEAR_MATCH = 0.6
 _SAID = [MEASURES.index(name) for name in ("linked", "covered", "root")]
 
 
 class Verdict:
-    def __init__(self, pool: Pool) -> None:
+    def __init__(self, pool: Pool, is_tied: bool = False) -> None:
+        """`is_tied` if the grammar has two parses that are equally good."""
+        self._is_tied = is_tied
         self.pool, self._evidence = pool, Evidence(pool)
         self._message, self._spans = pool.question.message, pool.graph.spans
         chances = confidences([self._evidence.of(candidate) for candidate in pool.candidates])
+        # A reading that would be described in the message's own words is certain.
+        if any(restated := [self._restates(candidate) for candidate in pool.candidates]):
+            chances = [float(at == restated.index(True)) for at in range(len(restated))]
         weighed = (replace(c, confidence=p) for c, p in zip(pool.candidates, chances, strict=True))
         self.candidates = sorted(weighed, key=lambda candidate: -candidate.confidence)
+
+    def _restates(self, candidate: Candidate) -> bool:
+        source = self.pool.question.schema.source
+        is_named = candidate.reading.measures or candidate.reading.dimensions
+        described = Wording(candidate.reading, source).description() if is_named else ""
+        return fold(described) == fold(self._message.text)
 
     @property
     def best(self) -> Candidate | None:
         """The reading to draw, if one is sure enough."""
+        if self._exact and not any(c.confidence > OVERRULES for c in self.candidates):
+            return self._exact
         return self.candidates[0] if self.sureness >= FAIRLY_SURE else None
+
+    @property
+    def _exact(self) -> Candidate | None:
+        """The grammar's reading, if it places every word and little speaks against it."""
+        pool = self.pool
+        parsed = next((c for c in self.candidates if c.sheet), None)
+        if not parsed or not is_exact(pool.parsed) or self._is_tied:
+            return None
+        is_refused = sum(refusal.probability for refusal in pool.refusals.values()) > OVERRULES
+        is_odd = any(oddities(parsed.reading, pool.question.schema))
+        return None if is_refused or (is_odd and parsed is not self.candidates[0]) else parsed
 
     @property
     def sureness(self) -> float:

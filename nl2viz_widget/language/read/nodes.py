@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import islice
 from typing import Any
 
@@ -41,7 +41,7 @@ class Node:
     # It comes from the chart, and not from the message.
     is_earlier: bool = False
 
-    @property
+    @cached_property
     def strength(self) -> float:
         return float(strength(self.likeness).max(initial=0))
 

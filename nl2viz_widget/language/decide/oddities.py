@@ -1,0 +1,44 @@
+"""Readings that nobody means, and readings that few people do."""
+
+import datetime as dt
+from collections.abc import Iterator
+
+from nl2viz_widget.query.reading import Aggregate, Bucket, ColumnRef, Reading, Term
+from nl2viz_widget.query.walk import find, is_aggregated, tables_of
+from nl2viz_widget.semantics.columns import Columns
+
+MOST_BARS = 60
+
+
+def is_impossible(reading: Reading, kind: str | None, columns: Columns) -> bool:
+    """It cannot be drawn as the type that was named, or asks for the hour of whole days."""
+    shown = len(reading.dimensions) + len(reading.measures)
+    is_flat = kind == "heatmap" and len(reading.dimensions) == len(reading.measures) == 1
+    hours = (cut.of for cut in find(Bucket, reading) if cut.grain in ("hour", "hour_of_day"))
+    return is_flat or (kind == "scatter" and shown == 1) or any(_is_daily(t, columns) for t in hours)
+
+
+def _is_daily(time: Term, columns: Columns) -> bool:
+    if not isinstance(time, ColumnRef) or not columns.is_temporal(time):
+        return False
+    values = columns.profile(time).values
+    return len(values) > 2 and all(isinstance(v, dt.datetime) and v.time() == dt.time() for v in values)
+
+
+def oddities(reading: Reading, columns: Columns) -> Iterator[str]:
+    aggregates = find(Aggregate, *reading.measures)
+    summed = [a.of for a in aggregates if a.function == "sum" and isinstance(a.of, ColumnRef)]
+    counted = [a.rows_of or reading.table for a in aggregates if a.of is None and not a.only]
+    groups = reading.dimensions if aggregates else ()
+    if not reading.measures:
+        yield "no measure"
+    if any(tables_of(term) == counted and columns.uniqueness(term) == 1 for term in groups):
+        yield "counts ones"
+    if any(not columns.is_additive(column) and not columns.yes(column) for column in summed):
+        yield "sums what is no amount"
+    if any(columns.is_quantity(term) and columns.distinct(term) > MOST_BARS for term in groups if isinstance(term, ColumnRef)):
+        yield "groups by a quantity"
+    if not reading.dimensions and len(reading.measures) > 1 and is_aggregated(reading):
+        yield "several bare numbers"
+    if set(find(ColumnRef, *groups)) & set(find(ColumnRef, *aggregates)):
+        yield "groups by its measure"
