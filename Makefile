@@ -9,7 +9,7 @@ BUILD_INPUTS := pyproject.toml $(shell find js -name node_modules -prune -o -typ
 
 FRAME_TESTS := tests/sources tests/charts tests/query tests/conversation/test_turns.py
 
-.PHONY: lab test test-all check browser bench docs
+.PHONY: lab test test-all check browser bench train docs
 
 lab: $(VENV)/with-lab
 	$(BIN)/jupyter lab --allow-root notebooks/tour.ipynb
@@ -36,6 +36,9 @@ bench: browser $(VENV)/with-bench
 	$(BIN)/python -m benchmarks.networks
 	$(BIN)/python -m benchmarks.scale
 	$(BIN)/python -m benchmarks.features
+
+train: $(VENV)/with-train
+	OMP_NUM_THREADS=1 $(BIN)/python -m training
 
 docs: browser
 	$(BIN)/python -m docs.make_reference

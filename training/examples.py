@@ -3,6 +3,7 @@
 import datetime as dt
 import random
 import re
+import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -195,7 +196,7 @@ def _example(labelled: Labelled, graph: Graph) -> Example:
         write(clause, "clause", "START")
     return Example(
         np.array([KINDS.index(node.kind) for node in graph.nodes], np.int8),
-        graph.features,
+        [list(map(sys.intern, its)) for its in graph.features],
         [node.words for node in graph.nodes],
         (graph.likeness * 255).astype(np.uint8),
         graph.relations,

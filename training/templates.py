@@ -19,24 +19,30 @@ from training.labels import atoms_of
 _SUMMARIES = {
     "avg": "average {}|avg {}|mean {}|{} on average|typical {}|the average of {}",
     "sum": "total {}|sum of {}|{} totals|combined {}",
-    "median": "median {}", "max": "max {}|maximum {}|peak {}", "min": "min {}|minimum {}",
+    "median": "median {}",
+    "max": "max {}|maximum {}|peak {}",
+    "min": "min {}|minimum {}",
     "std": "standard deviation of {}|std of {}",
-}  # fmt: skip
+}
 _COUNTS = "count|number of rows|how many {}|number of {}|{} count|count of {}|how many {} are there"
 _OPERATIONS = {
     "/": "{} / {}|ratio of {} to {}|{} divided by {}|{} to {} ratio|{} as a share of {}",
     "-": "{} minus {}|difference between {} and {}|gap between {} and {}|{} - {}|{} less {}",
-    "*": "{} times {}|{} * {}", "+": "{} plus {}|{} + {}",
-}  # fmt: skip
+    "*": "{} times {}|{} * {}",
+    "+": "{} plus {}|{} + {}",
+}
 _BY = "by {}|by {}|by {}|per {}|for each {}|across {}|in each {}|grouped by {}|broken down by {}"
 _SERIES = "and {}|split by {}|coloured by {}|colored by {}|stacked by {}|, one colour per {}"
 _GRAINS = {
-    "year": "by year|per year|yearly|each year|annually", "quarter": "by quarter|quarterly",
-    "month": "by month|per month|monthly|each month", "week": "by week|weekly|per week",
-    "day": "by day|daily|per day", "weekday": "by weekday|by day of the week",
+    "year": "by year|per year|yearly|each year|annually",
+    "quarter": "by quarter|quarterly",
+    "month": "by month|per month|monthly|each month",
+    "week": "by week|weekly|per week",
+    "day": "by day|daily|per day",
+    "weekday": "by weekday|by day of the week",
     "month_of_year": "by month of the year|by calendar month",
     "weekend": "weekends vs weekdays|on weekdays and weekends",
-}  # fmt: skip
+}
 _COMPARISONS = {
     ">": "over {}|above {}|more than {}|> {}|greater than {}|exceeding {}",
     "<": "under {}|below {}|less than {}|< {}|lower than {}|fewer than {}",
@@ -49,26 +55,34 @@ _DROP = "excluding|, leaving out those with|, ignore|, drop anything with|except
 _IN = "in {}|for {}|, only {}|, just {}|, {} only|among {}"
 _OUT = "excluding {}|without {}|except {}|, not {}|other than {}|, leave out {}|, drop {}|apart from {}"
 _YEARS = {
-    "{c} = {a}": "in {a}|for {a}|during {a}|{a}|, {a} only", "{c} != {a}": "excluding {a}|except {a}",
-    "{c} >= {a}": "since {a}|from {a} on|{a} onwards", "{c} > {a}": "after {a}",
-    "{c} < {b}": "before {b}|prior to {b}", "{c} <= {b}": "up to {b}|through {b}|until {b}",
+    "{c} = {a}": "in {a}|for {a}|during {a}|{a}|, {a} only",
+    "{c} != {a}": "excluding {a}|except {a}",
+    "{c} >= {a}": "since {a}|from {a} on|{a} onwards",
+    "{c} > {a}": "after {a}",
+    "{c} < {b}": "before {b}|prior to {b}",
+    "{c} <= {b}": "up to {b}|through {b}|until {b}",
     "{c} >= {a} & {c} <= {b}": "from {a} to {b}|{a}-{b}|between {a} and {b}",
-    "{c} = {a}|{b}": "in {a} and {b}", "{c} = latest": "in the latest year|, most recent year",
-}  # fmt: skip
+    "{c} = {a}|{b}": "in {a} and {b}",
+    "{c} = latest": "in the latest year|, most recent year",
+}
 _MONTHS = "January February March April May June July August September October November December"
 _SORTS = {
-    "desc": ", sorted descending|from high to low|, largest first|. Order the y-axis from high to low"
+    "desc": ", sorted descending|from high to low|, largest first"
+    "|. Order the y-axis from high to low"
     "|, and sort by the total in descending order|, rank by the value in desc",
-    "asc": ", sorted ascending|from low to high|, smallest first|. Sort the Y axis in ascending order"
+    "asc": ", sorted ascending|from low to high|, smallest first"
+    "|. Sort the Y axis in ascending order"
     "|, and list the values from low to high",
-    "asc by {}": "in alphabetical order|, sorted by {} ascending|. Show the x-axis in ascending order"
+    "asc by {}": "in alphabetical order|, sorted by {} ascending"
+    "|. Show the x-axis in ascending order"
     "|, and order the bars from A to Z|, list the names in asc order",
     "desc by {}": ", sorted by {} descending|. Order the X axis in descending order"
     "|, and rank the bars' names from Z to A|, with the x-axis from high to low",
 }
 _ASIDES = (
     "in green|with a dark theme|, title it Overview|, hide the legend|with value labels|in pastel"
-    " colours|, bigger font|with a log scale|, no gridlines|and add a trend line|, rotate the labels"
+    " colours|, bigger font|with a log scale|, no gridlines|and add a trend line"
+    "|, rotate the labels"
     "|with a mean line|, make it wider|with markers|, semi-transparent|, format as dollars"
 )
 _FOREIGN = (
@@ -247,13 +261,16 @@ class Templates:
         a, b, c = sorted(self._number(ref) for _ in range(3))
         step = self._chance.choice([2, 5, 10, 12, 25, 50, 100, 1000])
         cuts = {
-            f"bin({name}, {step})": "by {0} in bins of {1}|by {0} in steps of {1}|by {0}, buckets of {1}",
+            f"bin({name}, {step})": "by {0} in bins of {1}|by {0} in steps of {1}"
+            "|by {0}, buckets of {1}",
             f"bin({name})": "by {0} group|by {0} band|by {0} range|across {0} buckets",
-            f"quantiles({name}, 4)": "by {0} quartile", f"quantiles({name}, 10)": "by {0} decile",
+            f"quantiles({name}, 4)": "by {0} quartile",
+            f"quantiles({name}, 10)": "by {0} decile",
             f"split({name} > {b})": "for {0} over {3} vs the rest|for {0} above and below {3}",
             f"bands({name}, {a}, {b}, {c})": "for {0} under {2}, {2}-{3}, {3}-{4} and {4}+"
-            "|by {0}: <{2}, {2} to {5}, {3} to {6}, {4} or more|for {0} 0-{7}, {2}-{5}, {3}-{6} and {4}+",
-        }  # fmt: skip
+            "|by {0}: <{2}, {2} to {5}, {3} to {6}, {4} or more"
+            "|for {0} 0-{7}, {2}-{5}, {3}-{6} and {4}+",
+        }
         cut = self._chance.choice(list(cuts)[: 5 + (0 < a < b - 1 < c - 2)])
         return _phrase(self._say(cuts[cut], spoken, step, a, b, c, b - 1, c - 1, a - 1), by=cut)
 
@@ -279,7 +296,8 @@ class Templates:
         (spoken, name, _), measure = self._column(self._texts), self._measure()
         count = self._chance.choice([3, 5, 8, 10, 15, 20])
         wordings = {
-            f"{count} desc": "top {2} {0} by {1}|the {2} {0} with the highest {1}|{1} by {0}, top {2}",
+            f"{count} desc": "top {2} {0} by {1}|the {2} {0} with the highest {1}"
+            "|{1} by {0}, top {2}",
             f"{count} asc": "bottom {2} {0} by {1}|the {2} {0} with the lowest {1}",
             "desc": "which {0} has the highest {1}|{0} with the largest {1}",
             "asc": "which {0} has the lowest {1}|{0} with the smallest {1}",
@@ -293,11 +311,24 @@ class Templates:
         second, other, _ = self._column([number for number in self._numbers if number != ref])
         pair = f"raw({name}), raw({other})"
         options = [
-            _phrase(self._say("histogram of {}|{} histogram", spoken), y=f"raw({name})", chart="histogram"),
-            _phrase(self._say("distribution of {}|how is {} distributed", spoken), y=f"raw({name})"),
-            _phrase(self._say("{} vs {}|{} against {}|relationship between {} and {}", spoken, second), y=pair),
-            _phrase(self._say("scatter of {} vs {}|scatterplot {} and {}", spoken, second), y=pair, chart="scatter"),
-        ]  # fmt: skip
+            _phrase(
+                self._say("histogram of {}|{} histogram", spoken),
+                y=f"raw({name})",
+                chart="histogram",
+            ),
+            _phrase(
+                self._say("distribution of {}|how is {} distributed", spoken), y=f"raw({name})"
+            ),
+            _phrase(
+                self._say("{} vs {}|{} against {}|relationship between {} and {}", spoken, second),
+                y=pair,
+            ),
+            _phrase(
+                self._say("scatter of {} vs {}|scatterplot {} and {}", spoken, second),
+                y=pair,
+                chart="scatter",
+            ),
+        ]
         phrase = self._chance.choice(options)
         if self._chance.random() < 0.4:
             spoken, name, _ = self._column(self._groups)
@@ -334,11 +365,13 @@ class Templates:
             return _phrase(words, where=f"{name} >= {low} & {name} <= {high}")
         if luck < 0.24:
             wordings = {
-                f"{name} != 0": "excluding zero {}|, ignore those with 0 {}", f"{name} < 0": "with negative {}",
-                f"{name} = 0": "with no {}|with zero {}", f"missing({name})": "where {} is missing",
+                f"{name} != 0": "excluding zero {}|, ignore those with 0 {}",
+                f"{name} < 0": "with negative {}",
+                f"{name} = 0": "with no {}|with zero {}",
+                f"missing({name})": "where {} is missing",
                 f"present({name})": "where {} is known|, drop missing {}",
                 f"{name} > average": "with above average {}",
-            }  # fmt: skip
+            }
             test = self._chance.choice(list(wordings))
             return _phrase(self._say(wordings[test], spoken), where=test)
         return Phrase(self._say(_DROP if luck < 0.45 else _KEEP)).then(

@@ -69,7 +69,8 @@ class Parser:
         sheets = self._read_on(text, self._schema, previous)
         sheet = sheets[0]
         long = as_long(self._chart.source, sheet.tables[0]) if len(sheet.tables) == 1 else None
-        if not long or (is_exact(sheet) and (sheet.follows or _names_measures(sheet) > 1)):
+        is_pair = _names_measures(sheet) > 1 and (sheet.kind or sheet.cues & {"versus", "relation"})
+        if not long or (is_exact(sheet) and (sheet.follows or is_pair)):
             return sheets
         return self._read_on(text, self._on_result(long), None)
 

@@ -14,6 +14,7 @@ from nl2viz_widget.language import refine
 from nl2viz_widget.language.decide import clarify
 from nl2viz_widget.language.decide.asking import flaw_in_the_data, reason
 from nl2viz_widget.language.decide.candidates import Candidate, Pool
+from nl2viz_widget.language.decide.defaults import with_defaults
 from nl2viz_widget.language.decide.exactness import is_plain
 from nl2viz_widget.language.decide.verdict import SURE, Verdict
 from nl2viz_widget.language.grammar.sheet import Doubt, Sheet
@@ -26,7 +27,6 @@ from nl2viz_widget.query.normalize import normalize
 from nl2viz_widget.query.query import Query
 from nl2viz_widget.query.reading import ColumnRef, Not, Reading
 from nl2viz_widget.semantics.levels import query_for
-from nl2viz_widget.semantics.series import with_named_apart
 from nl2viz_widget.sources.catalog import ForeignKey
 
 MOST_ALTERNATIVES = 3
@@ -79,8 +79,7 @@ class Asking:
     ) -> Plan:
         sheet = self.sheets[0]
         if candidate.sheet:
-            reading = with_named_apart(self._selected(sheet, candidate.reading), sheet.schema)
-            candidate = replace(candidate, reading=reading)
+            candidate = replace(candidate, reading=self._selected(sheet, candidate.reading))
         is_same = candidate.reading == sheet.question.previous
         if (
             candidate.follows
@@ -172,7 +171,9 @@ class Asking:
 
 def _parsed(sheet: Sheet) -> Candidate:
     assert sheet.reading
-    return Candidate(sheet.reading, sheet.kind, sheet.follows, sheet=sheet)
+    return Candidate(
+        with_defaults(sheet.reading, sheet.question), sheet.kind, sheet.follows, sheet=sheet
+    )
 
 
 def _loose_links(sheet: Sheet) -> list[str]:

@@ -144,7 +144,7 @@ class Columns:
             if its & {"additive", "intensive", "identifier"} or self.column(term).kind != "integer":
                 return False
             profile = self.profile(term)
-            return profile.distinct > 1 and 1700 <= profile.low and 1900 < profile.high <= 2050
+            return profile.distinct > 1 and profile.low >= 1700 and 1900 < profile.high <= 2050
         # "years_employed" is a length of time.
         low = self.profile(term).low
         return len(split_name(term.column)) == 1 != term.column.endswith("s") or (low or 0) > 1000

@@ -86,7 +86,9 @@ def inferred_keys(
 def _without_copies(keys: list[ForeignKey]) -> list[ForeignKey]:
     """Beside a customer's id, a copy of their address is no second way to the customer."""
     by_id = {(k.table, k.target) for k in keys if _is_key_name(k.target_columns[0])}
-    return [k for k in keys if _is_key_name(k.target_columns[0]) or (k.table, k.target) not in by_id]
+    return [
+        k for k in keys if _is_key_name(k.target_columns[0]) or (k.table, k.target) not in by_id
+    ]
 
 
 def _is_key_name(name: str) -> bool:
@@ -94,7 +96,9 @@ def _is_key_name(name: str) -> bool:
 
 
 def _hinted_keys(
-    word: str, tables: Mapping[str, Table], targets: Mapping[tuple[str, ...], list[tuple[Table, Column]]]
+    word: str,
+    tables: Mapping[str, Table],
+    targets: Mapping[tuple[str, ...], list[tuple[Table, Column]]],
 ) -> Iterator[tuple[Table, Column]]:
     """The key of each table whose name has this root, as `suppliers` has for `supplied_by`."""
     for table in tables.values():

@@ -5,6 +5,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, field, replace
 
 from nl2viz_widget.core.errors import NL2VizError
+from nl2viz_widget.language.decide.defaults import with_defaults
 from nl2viz_widget.language.decide.oddities import is_impossible
 from nl2viz_widget.language.decide.sameness import essence, outline
 from nl2viz_widget.language.grammar.sheet import Question, Sheet
@@ -17,7 +18,6 @@ from nl2viz_widget.language.read.graph import build_graph
 from nl2viz_widget.language.read.syntax import CHARTS, REFUSALS, Tree
 from nl2viz_widget.language.read.terms import Senseless, Terms, require
 from nl2viz_widget.query.reading import Reading
-from nl2viz_widget.semantics.series import with_named_apart
 
 
 @dataclass
@@ -94,7 +94,8 @@ class Pool:
     def _add_parsed(self, sheet: Sheet, reading: Reading) -> None:
         if is_impossible(reading, sheet.kind, sheet.schema):
             return
-        key = self.essence(with_named_apart(reading, sheet.schema))
+        reading = with_defaults(reading, self.question)
+        key = self.essence(reading)
         learned = self._candidates.get(key) or Candidate(reading, None, False)
         self._candidates[key] = replace(
             learned, reading=reading, kind=sheet.kind, follows=sheet.follows, notes=(), sheet=sheet
@@ -115,5 +116,5 @@ class Pool:
         stacks = (each.arguments.get("stack") for each in self.parsed.calls)
         require("percent" not in stacks or len((*reading.dimensions, *reading.measures)) > 2)
         require(not is_impossible(reading, kind, sheet.schema))
-        reading = with_named_apart(reading, sheet.schema)
+        reading = with_defaults(reading, question)
         return Candidate(reading, kind, follows, sheet.notes, clauses=clauses)

@@ -9,7 +9,7 @@ import numpy as np
 
 from nl2viz_widget.language.decide.candidates import Candidate, Pool
 from nl2viz_widget.language.decide.exactness import is_exact
-from nl2viz_widget.language.decide.oddities import oddities
+from nl2viz_widget.language.decide.oddities import counts_unasked, oddities
 from nl2viz_widget.language.read.likeness import strength
 from nl2viz_widget.language.read.nodes import Node, Stored
 from nl2viz_widget.query.reading import Constant, Reading
@@ -57,11 +57,32 @@ class Evidence:
             for word in words
         ]
 
+    @cached_property
+    def _follows_by(self) -> Floats:
+        """Whether each word stands where a grouping is named: "by store", "which store"."""
+        message = self._pool.question.message
+        return np.array(
+            [
+                any(message.ends_with(start, kind) for kind in ("by", "ask"))
+                or (start > 1 and message.ends_with(start - 1, "top"))
+                for start, _ in self._graph.spans
+            ]
+        )
+
+    @cached_property
+    def _is_doubted(self) -> Floats:
+        doubted = [doubt.mention for doubt in self._pool.parsed.doubts if doubt.mention]
+        return np.array(
+            [any(m.start < b and a < m.end for m in doubted) for a, b in self._graph.spans]
+        )
+
     def _used(self, reading: Reading) -> Floats:
         """Whether the reading uses each table, column and value."""
         if id(reading) not in self._uses:
             meanings = _meanings_in(reading)
-            self._uses[id(reading)] = np.array([_is_among(n.meaning, meanings, reading) for n in self._named])
+            self._uses[id(reading)] = np.array(
+                [_is_among(n.meaning, meanings, reading) for n in self._named]
+            )
         return self._uses[id(reading)]
 
     def accounted(self, candidate: Candidate) -> Floats:
@@ -105,6 +126,15 @@ class Evidence:
         passed = self.passed_over(candidate)
         yield "words passed over", min(int(passed.sum()), 3)
         yield "share passed over", float(passed.sum() / max(self._is_content.sum(), 1))
+        is_missed = self._is_content & (accounted < RESEMBLES)
+        yield "grouping passed over", bool((is_missed & self._follows_by).any())
+        yield "doubted word passed over", bool((is_missed & self._is_doubted).any())
+        yield "least accounted", 1 - float(accounted[self._is_unknown].min(initial=1))
+        if counts_unasked(candidate.reading, self._pool.question.message):
+            yield "counts unasked", 1
+            yield "counts in place of a word", bool(passed.any())
+        words = [int(strength(node.likeness).argmax()) for node in added if node.kind != "TABLE"]
+        yield "one word used twice", len(set(words)) < len(words)
         yield "literal not used", bool(self.unused_literals(candidate))
 
     def added(self, candidate: Candidate) -> list[Node]:
@@ -115,8 +145,11 @@ class Evidence:
         implied = [column for node in values for column in node.columns]
         return [
             node
-            for node in compress(self._named, is_used & ~self._used(previous) if previous else is_used)
-            if node.kind != "COLUMN" or not (node.meaning in implied or schema.is_time(node.meaning))
+            for node in compress(
+                self._named, is_used & ~self._used(previous) if previous else is_used
+            )
+            if node.kind != "COLUMN"
+            or not (node.meaning in implied or schema.is_time(node.meaning))
         ]
 
     def unused_literals(self, candidate: Candidate) -> list[Node]:
@@ -137,7 +170,9 @@ class Evidence:
 def _meanings_in(reading: Reading) -> set[object]:
     """Its terms, conditions and constants, and the names of its tables."""
     parts = list(everywhere(reading))
-    tables = (getattr(part, name, None) for part in parts for name in ("table", "rows_of", "related"))
+    tables = (
+        getattr(part, name, None) for part in parts for name in ("table", "rows_of", "related")
+    )
     values = (("value", part.value) for part in parts if isinstance(part, Constant))
     return {*parts[1:], *tables, *values}
 

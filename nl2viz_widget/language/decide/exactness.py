@@ -1,6 +1,6 @@
 """How closely the grammar has read a message."""
 
-from nl2viz_widget.language.decide.oddities import is_impossible, oddities
+from nl2viz_widget.language.decide.oddities import counts_unasked, is_impossible, oddities
 from nl2viz_widget.language.grammar.sheet import Sheet
 from nl2viz_widget.language.link import weights
 from nl2viz_widget.language.link.mentions import Mention, Style, Word
@@ -21,8 +21,11 @@ def is_plain(sheet: Sheet) -> bool:
     fillers = [m for m in sheet.mentions if m.cost >= weights.FILLER and sheet.text(m).isalpha()]
     if not (is_exact(sheet) and sheet.reading) or len(fillers) > MOST_PLAIN_FILLERS:
         return False
-    return not any(oddities(sheet.reading, sheet.schema))
+    is_new_count = not sheet.follows and counts_unasked(sheet.reading, sheet.message)
+    return not is_new_count and not any(oddities(sheet.reading, sheet.schema))
 
 
 def _is_spelled(mention: Mention) -> bool:
-    return mention.cost <= (weights.FILLER if isinstance(mention, Word | Style) else weights.MOST_EXACT)
+    return mention.cost <= (
+        weights.FILLER if isinstance(mention, Word | Style) else weights.MOST_EXACT
+    )

@@ -3,9 +3,11 @@
 import datetime as dt
 from collections.abc import Iterator
 
+from nl2viz_widget.language.link.message import Message
 from nl2viz_widget.query.reading import Aggregate, Bucket, ColumnRef, Reading, Term
 from nl2viz_widget.query.walk import find, is_aggregated, tables_of
 from nl2viz_widget.semantics.columns import Columns
+from nl2viz_widget.text.spelling import split_name
 
 MOST_BARS = 60
 
@@ -15,14 +17,18 @@ def is_impossible(reading: Reading, kind: str | None, columns: Columns) -> bool:
     shown = len(reading.dimensions) + len(reading.measures)
     is_flat = kind == "heatmap" and len(reading.dimensions) == len(reading.measures) == 1
     hours = (cut.of for cut in find(Bucket, reading) if cut.grain in ("hour", "hour_of_day"))
-    return is_flat or (kind == "scatter" and shown == 1) or any(_is_daily(t, columns) for t in hours)
+    return (
+        is_flat or (kind == "scatter" and shown == 1) or any(_is_daily(t, columns) for t in hours)
+    )
 
 
 def _is_daily(time: Term, columns: Columns) -> bool:
     if not isinstance(time, ColumnRef) or not columns.is_temporal(time):
         return False
     values = columns.profile(time).values
-    return len(values) > 2 and all(isinstance(v, dt.datetime) and v.time() == dt.time() for v in values)
+    return len(values) > 2 and all(
+        isinstance(v, dt.datetime) and v.time() == dt.time() for v in values
+    )
 
 
 def oddities(reading: Reading, columns: Columns) -> Iterator[str]:
@@ -36,9 +42,22 @@ def oddities(reading: Reading, columns: Columns) -> Iterator[str]:
         yield "counts ones"
     if any(not columns.is_additive(column) and not columns.yes(column) for column in summed):
         yield "sums what is no amount"
-    if any(columns.is_quantity(term) and columns.distinct(term) > MOST_BARS for term in groups if isinstance(term, ColumnRef)):
+    if any(
+        columns.is_quantity(term) and columns.distinct(term) > MOST_BARS
+        for term in groups
+        if isinstance(term, ColumnRef)
+    ):
         yield "groups by a quantity"
     if not reading.dimensions and len(reading.measures) > 1 and is_aggregated(reading):
         yield "several bare numbers"
     if set(find(ColumnRef, *groups)) & set(find(ColumnRef, *aggregates)):
         yield "groups by its measure"
+
+
+def counts_unasked(reading: Reading, message: Message) -> bool:
+    """Whether it counts rows, though the message neither asks for a count nor names the rows."""
+    if not any(isinstance(term, Aggregate) and term.of is None for term in reading.measures):
+        return False
+    senses = [(kind, m) for its in message.senses.values() for kind, ms in its.items() for m in ms]
+    is_asked = any("count" in meaning or kind == "noun" for kind, meaning in senses)
+    return not is_asked and not set(split_name(reading.table)) & set(message.singulars)

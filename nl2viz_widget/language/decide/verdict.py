@@ -17,8 +17,8 @@ from nl2viz_widget.language.link.mentions import Style
 from nl2viz_widget.language.read.likeness import MEASURES, strength
 from nl2viz_widget.language.read.nodes import Stored
 from nl2viz_widget.query.describe import Wording
-from nl2viz_widget.sources.samples import fold
 from nl2viz_widget.query.reading import ColumnRef
+from nl2viz_widget.sources.samples import fold
 from nl2viz_widget.text.vectors import Floats
 
 # From this confidence a reading is drawn, and from the second no others are offered.

@@ -58,7 +58,10 @@ def link(
         _as_category(m, names, schema) if message.ends_with(m.start, "by") else m for m in names
     ]
     mentions: list[Mention] = [
-        *(_in_place(_as_measure(name, names, message), message, tables_at) for name in names),
+        *(
+            _in_place(_as_measure(name, names, message, schema), message, tables_at)
+            for name in names
+        ),
         *taught(message, glossary, schema),
         *_words(message, exact),
         *literals(message),
@@ -178,7 +181,9 @@ def _light_nouns(message: Message, names: Iterable[Mention]) -> Iterator[Word]:
                 yield Word(start, end, senses=senses, cost=weights.FILLER)
 
 
-def _as_measure(name: Mention, names: Iterable[Mention], message: Message) -> Mention:
+def _as_measure(
+    name: Mention, names: Iterable[Mention], message: Message, schema: Schema
+) -> Mention:
     """Of a table `sales` with a column of sales, the column is meant, unless they are counted."""
     if not isinstance(name, Entity) or message.ends_with(name.start, "aggregate", "count"):
         return name
@@ -186,13 +191,18 @@ def _as_measure(name: Mention, names: Iterable[Mention], message: Message) -> Me
     for other in names:
         column = getattr(other.term, "column", "") if isinstance(other, Thing) else ""
         is_own = (other.start, other.end, table_of(other)) == (name.start, name.end, name.table)
-        if (
-            is_own
-            and traits(column) & {"additive", "intensive"}
-            and (is_money or other.cost < weights.WORD)
-        ):
+        is_amount = isinstance(other, Thing) and is_own and schema.is_quantity(other.term)
+        is_telling = is_money and traits(column) & {"additive", "intensive"}
+        if is_amount and (is_telling or other.cost < weights.WORD or _is_said(name, other)):
             return replace(name, cost=other.cost + weights.GUESS)
     return name
+
+
+def _is_said(table: Entity, column: Mention) -> bool:
+    """Whether the column has its table's name, as `tip` has in `tips`."""
+    return split_name(getattr(getattr(column, "term", None), "column", "")) == split_name(
+        table.table
+    )
 
 
 def _in_place(name: Mention, message: Message, tables: Mapping[tuple[int, int], float]) -> Mention:

@@ -14,7 +14,6 @@ from nl2viz_widget.language.read.ranking import ranked
 from nl2viz_widget.language.read.terms import require
 from nl2viz_widget.query.reading import (
     Aggregate,
-    Bin,
     Bucket,
     ColumnRef,
     Compare,
@@ -117,13 +116,15 @@ def _as_distribution(
         require(kind not in _OF_ROWS or reading.measures)
         return reading, kind
     first = reading.dimensions[0] if reading.dimensions else None
-    number = first.binned if isinstance(first, Bin) and kind == "histogram" else first
     is_count = [find(ColumnRef, term) for term in reading.measures] == [[]]
-    is_many = isinstance(number, ColumnRef) and schema.distinct(number) > MOST_BARS
-    if number and is_count and is_many and schema.is_quantity(number) and not is_ranked:
-        if kind in (None, "histogram") and not isinstance(first, Bin):
-            return reading.but(dimensions=reading.dimensions[1:], measures=(number,)), "histogram"
+    is_open = is_count and kind in (None, "histogram") and not is_ranked
+    if is_open and isinstance(first, ColumnRef) and _needs_bins(first, schema):
+        return reading.but(dimensions=reading.dimensions[1:], measures=(first,)), "histogram"
     return reading, "bar" if kind == "histogram" and first else kind
+
+
+def _needs_bins(column: ColumnRef, schema: Columns) -> bool:
+    return schema.is_quantity(column) and schema.distinct(column) > MOST_BARS
 
 
 def _home(reading: Reading, sheet: Sheet) -> str:

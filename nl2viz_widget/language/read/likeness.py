@@ -1,6 +1,7 @@
 """How much each word of a message is like each name, by meaning and by spelling."""
 
 from collections.abc import Sequence
+from itertools import pairwise
 
 import numpy as np
 from rapidfuzz import process
@@ -12,6 +13,7 @@ from nl2viz_widget.text.vectors import (
     Floats,
     name_words,
     phrase_vectors,
+    rank,
     unit_halves,
     word_vectors,
 )
@@ -21,6 +23,8 @@ MEASURES = (
     "same", "covered", "root", "spelling", "abbreviation", "best",
 )  # fmt: skip
 LINKED, BEST = MEASURES.index("linked"), MEASURES.index("best")
+# So many words are too common to be shortened in a name.
+COMMONEST = 100
 _HALVES = (slice(None, HALF), slice(HALF, None))
 
 
@@ -64,20 +68,36 @@ class Likeness:
         covered = np.add.reduceat(is_said, starts) / lengths
         joined = ["".join(name) for name in names]
         initials = ["".join(word[:1] for word in name) if len(name) > 1 else "" for name in names]
-        blank = np.zeros_like(pair)
+        blank, shortened = np.zeros_like(pair), self._shortened(joined)
         measures = [
             blank,
             *cosines,
             np.maximum(pair, np.roll(pair, 1, axis=1)),
             best(same),
-            best(np.maximum(rooted, spelling > 0.8)) * covered[:, None],
+            np.maximum(
+                best(np.maximum(rooted, spelling > 0.8)) * covered[:, None], 0.8 * shortened
+            ),
             best(rooted),
             np.maximum(best(spelling), self._spelling(joined)) ** 3,
-            np.maximum(best(self._abbreviation(parts)), _equal(initials, self.words)),
+            np.maximum.reduce(
+                [best(self._abbreviation(parts)), _equal(initials, self.words), shortened]
+            ),
             blank,
         ]
         stacked = np.stack(measures, axis=-1).clip(0, 1).astype(np.float32)
         return np.maximum.reduceat(stacked, self._starts, axis=1)
+
+    def _shortened(self, names: Sequence[str]) -> Floats:
+        """The pairs of words that a short name stands for: `hr`, home runs; `bwt`, birth weight."""
+        found = np.zeros((len(names), len(self.words)), np.float32)
+        is_telling = [w.isalpha() and (rank(w) or COMMONEST) >= COMMONEST for w in self.words]
+        short = [(row, name) for row, name in enumerate(names) if 2 <= len(name) <= 4]
+        for at, (first, second) in enumerate(pairwise(self.words)):
+            for row, name in short if is_telling[at] and is_telling[at + 1] else ():
+                is_inside = LCSseq.similarity(name[1:], second) == len(name) - 1
+                if is_inside and name[:2] == first[0] + second[0] and name not in self.words:
+                    found[row, at : at + 2] = 1
+        return found
 
     def _spelling(self, texts: Sequence[str]) -> Floats:
         return process.cdist(texts, self.words, scorer=Indel.normalized_similarity)
