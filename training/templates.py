@@ -53,7 +53,10 @@ _OPPOSITES = {">": "<=", "<": ">=", ">=": "<", "<=": ">"}
 _KEEP = "where|with|for those with|only where|, only|, just those with|when|, keep only|if"
 _DROP = "excluding|, leaving out those with|, ignore|, drop anything with|except where|, remove"
 _IN = "in {}|for {}|, only {}|, just {}|, {} only|among {}"
-_OUT = "excluding {}|without {}|except {}|, not {}|other than {}|, leave out {}|, drop {}|apart from {}"
+_OUT = (
+    "excluding {}|without {}|except {}|, not {}|other than {}"
+    "|, leave out {}|, drop {}|apart from {}"
+)
 _YEARS = {
     "{c} = {a}": "in {a}|for {a}|during {a}|{a}|, {a} only",
     "{c} != {a}": "excluding {a}|except {a}",

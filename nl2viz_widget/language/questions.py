@@ -26,6 +26,7 @@ from nl2viz_widget.query.joins import AmbiguousJoin
 from nl2viz_widget.query.normalize import normalize
 from nl2viz_widget.query.query import Query
 from nl2viz_widget.query.reading import ColumnRef, Not, Reading
+from nl2viz_widget.query.walk import is_aggregated
 from nl2viz_widget.semantics.levels import query_for
 from nl2viz_widget.sources.catalog import ForeignKey
 
@@ -72,6 +73,9 @@ class Asking:
         if candidate.sheet:
             return candidate.sheet.calls, []
         styles = [each for style in verdict.styles() for each in style.calls]
+        if is_aggregated(candidate.reading):
+            # The bins, and the type that they imply, are in the query.
+            styles = [each for each in styles if each.name not in ("set_bins", "set_kind")]
         return styles, list(verdict.notes(candidate))
 
     def _drawn(

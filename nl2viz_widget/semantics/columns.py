@@ -127,12 +127,8 @@ class Columns:
 
     def _numbers_things(self, ref: ColumnRef) -> bool:
         """Whole numbers under the name of a thing, as `flight` and `store` may be."""
-        words = split_name(ref.column)
-        is_thing = words == split_name(ref.table) or (
-            len(words) == 1 and has_trait(words[0], "thing")
-        )
-        is_amount = words != name_words(ref.column) or traits(ref.column) & {"money", "intensive"}
-        return is_thing and not is_amount and not traits(ref.column) & {"year", "calendar"}
+        words = name_words(ref.column)
+        return len(words) == 1 and has_trait(words[0], "thing")
 
     def is_year(self, term: Term) -> bool:
         if isinstance(term, Bucket):

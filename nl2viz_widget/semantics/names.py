@@ -10,8 +10,10 @@ from pathlib import Path
 
 import numpy as np
 
-from nl2viz_widget.text.spelling import has_trait, split_name, traits
+from nl2viz_widget.text.spelling import has_trait, root, rules, split_name, traits
+from nl2viz_widget.text.tokens import words as words_of
 from nl2viz_widget.text.vectors import Floats, name_words, phrase_vectors
+from nl2viz_widget.text.vocabulary import lexicon
 
 WEIGHTS = Path(__file__).with_name("names.npy")
 # The odds of a sum, past which an unknown name is summed. A wrong total misleads more than a mean.
@@ -52,3 +54,16 @@ def names_identifier(name: str) -> bool:
     if any(has_trait(word, "identifier") for word in (words[-1], "".join(words[-2:]))):
         return True
     return (len(words) > 1 and has_trait(words[-1], "serial")) or has_trait(words[0], "postal")
+
+
+def is_opposite(word: str, flag: str) -> bool:
+    """Whether a word says that a flag is off: "died" of `survived`, "inactive" of `is_active`."""
+    roots = set(map(root, split_name(flag)))
+    negated = (
+        word.removeprefix(prefix) for prefix in rules("negations") if word.startswith(prefix)
+    )
+    pairs = lexicon("opposite").phrases
+    mine = {(entry.kind, entry.meaning) for entry in pairs.get(words_of(word), ())}
+    its = {(e.kind, e.meaning) for name in name_words(flag) for e in pairs.get(words_of(name), ())}
+    is_paired = any(kind == other and side != end for kind, side in mine for other, end in its)
+    return root(word) not in roots and (is_paired or any(root(rest) in roots for rest in negated))

@@ -8,7 +8,7 @@ import nl2viz_widget as nv
 from nl2viz_widget.query.reading import ColumnRef
 from nl2viz_widget.semantics.columns import Columns
 from nl2viz_widget.semantics.implied import implied_columns, spelled_time
-from nl2viz_widget.semantics.names import names_amount
+from nl2viz_widget.semantics.names import is_opposite, names_amount
 from nl2viz_widget.sources.opening import open_source
 
 PANEL = pd.DataFrame(
@@ -72,6 +72,21 @@ def test_whole_numbers_under_a_things_name_are_ids(table, name, is_id):
 def test_times_that_are_stored_as_something_else(name, values, spelling):
     time = spelled_time(meanings(**{name: values}), ColumnRef(table="df", column=name))
     assert (time and time.spelling) == spelling
+
+
+@pytest.mark.parametrize(
+    ("word", "flag", "opposes"),
+    [
+        ("died", "Survived", True),
+        ("inactive", "is_active", True),
+        ("stayed", "Attrition", True),
+        ("survivors", "Survived", False),
+        ("insured", "insured", False),
+        ("died", "is_active", False),
+    ],
+)
+def test_a_flags_opposite(word, flag, opposes):
+    assert is_opposite(word, flag) is opposes
 
 
 def test_implied_columns():

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 
 from nl2viz_widget.core.errors import NL2VizError
 from nl2viz_widget.language.decide.defaults import with_defaults
+from nl2viz_widget.language.decide.exactness import is_usable
 from nl2viz_widget.language.decide.oddities import is_impossible
 from nl2viz_widget.language.decide.sameness import essence, outline
 from nl2viz_widget.language.grammar.sheet import Question, Sheet
@@ -13,11 +14,11 @@ from nl2viz_widget.language.link.mentions import Mention, Period
 from nl2viz_widget.language.read.clauses import parts_in
 from nl2viz_widget.language.read.compose import compose
 from nl2viz_widget.language.read.decode import Decoder, Parse
-from nl2viz_widget.language.read.draft import Part, edited, parts_of
+from nl2viz_widget.language.read.draft import Group, Part, edited, parts_of
 from nl2viz_widget.language.read.graph import build_graph
 from nl2viz_widget.language.read.syntax import CHARTS, REFUSALS, Tree
 from nl2viz_widget.language.read.terms import Senseless, Terms, require
-from nl2viz_widget.query.reading import Reading
+from nl2viz_widget.query.reading import Bin, Reading
 
 
 @dataclass
@@ -62,7 +63,7 @@ class Pool:
         self._outlines: dict[int, Hashable] = {}
         for parse in decoder.parses():
             self._add(parse)
-        if self.parsed.reading and not self.parsed.doubts:
+        if self.parsed.reading and is_usable(self.parsed):
             self._add_parsed(self.parsed, self.parsed.reading)
         self.candidates = list(self._candidates.values())
 
@@ -92,8 +93,6 @@ class Pool:
         kept.probability += parse.probability
 
     def _add_parsed(self, sheet: Sheet, reading: Reading) -> None:
-        if is_impossible(reading, sheet.kind, sheet.schema):
-            return
         reading = with_defaults(reading, self.question)
         key = self.essence(reading)
         learned = self._candidates.get(key) or Candidate(reading, None, False)
@@ -111,7 +110,9 @@ class Pool:
         parts: list[Part] = [part for c in clauses for part in parts_in(c, terms, sheet)]
         dropped = [clause.children[0].meaning for clause in clauses if clause.symbol == "drop"]
         parts = edited(self._parts if follows else (), dropped, parts)
-        named = self.kind or next((symbol for symbol in symbols if symbol in CHARTS), None)
+        is_binned = any(isinstance(part, Group) and isinstance(part.term, Bin) for part in parts)
+        named = None if is_binned and self.kind == "histogram" else self.kind
+        named = named or next((symbol for symbol in symbols if symbol in CHARTS), None)
         reading, kind = compose(parts, named or (question.kind if follows else None), sheet)
         stacks = (each.arguments.get("stack") for each in self.parsed.calls)
         require("percent" not in stacks or len((*reading.dimensions, *reading.measures)) > 2)

@@ -4,13 +4,25 @@ from nl2viz_widget.language.decide.oddities import counts_unasked, is_impossible
 from nl2viz_widget.language.grammar.sheet import Sheet
 from nl2viz_widget.language.link import weights
 from nl2viz_widget.language.link.mentions import Mention, Style, Word
+from nl2viz_widget.query.walk import is_aggregated
 
 MOST_PLAIN_FILLERS = 1
 
 
+def is_usable(sheet: Sheet) -> bool:
+    """Whether it has a reading at all, and one that can be drawn as it was asked for."""
+    if sheet.doubts or not sheet.reading:
+        return False
+    measures = sheet.reading.measures
+    is_binned = any(each.name == "set_bins" for each in sheet.calls) and sheet.kind != "heatmap"
+    if is_binned and is_aggregated(*measures):
+        return False
+    return not is_impossible(sheet.reading, sheet.kind, sheet.schema)
+
+
 def is_exact(sheet: Sheet) -> bool:
     """Whether it has placed every word, with no guess."""
-    if sheet.doubts or not sheet.reading or is_impossible(sheet.reading, sheet.kind, sheet.schema):
+    if not is_usable(sheet):
         return False
     guessing = sheet.cost - sheet.joining - sum(mention.cost for mention in sheet.mentions)
     return guessing < weights.GUESS and all(map(_is_spelled, sheet.mentions))

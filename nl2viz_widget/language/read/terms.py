@@ -39,6 +39,7 @@ from nl2viz_widget.query.reading import (
 )
 from nl2viz_widget.query.walk import find, is_per_row, tables_of
 from nl2viz_widget.semantics.implied import spelled_time
+from nl2viz_widget.semantics.names import is_opposite
 from nl2viz_widget.sources.samples import fold
 
 _FUNCTIONS: dict[str, Any] = {"avg": "mean", "std": "stddev", "distinct": "count_distinct"}
@@ -114,9 +115,9 @@ class Terms:
             return term
         yes = self._schema.yes(term)
         if yes and how.symbol == "avg":
-            return self._rate(compare(term, "=", yes))
+            return self._rate(self._flag(term, True))
         if yes and how.symbol == "sum" and self._schema.is_text(term):
-            return Aggregate(function="count", only=compare(term, "=", yes))
+            return Aggregate(function="count", only=self._flag(term, True))
         is_end = how.symbol in ("min", "max") and self._schema.is_temporal(term)
         require(is_end or how.symbol in _ON_ANY_COLUMN or self._is_amount(term))
         return _aggregate(term, how)
@@ -228,9 +229,19 @@ class Terms:
 
     def _flag(self, subject: Term, is_yes: bool) -> Condition:
         answers = self._schema.answers(subject)
+        is_yes = is_yes and not self._names_opposite(subject)
         if answers is None or answers[is_yes] is None:
             raise Senseless
         return compare(subject, "=", answers[is_yes])
+
+    def _names_opposite(self, flag: Term) -> bool:
+        """Whether the message has only the flag's opposite, and no "not" to turn it back."""
+        message = self._sheet.message
+        if not isinstance(flag, ColumnRef) or any("not" in its for its in message.senses.values()):
+            return False
+        words = [token.text for token in message.tokens]
+        opposites = [word for word in words if is_opposite(word, flag.column)]
+        return bool(opposites) and not any(is_opposite(opposites[0], word) for word in words)
 
     def _equality(self, subject: Term, sign: str, bounds: Sequence[Tree]) -> Condition:
         tests = [self._comparison(subject, "=", bound) for bound in bounds]
