@@ -89,7 +89,7 @@ def full_name(columns: Columns, table: str) -> FullName | None:
 
 def revenue(columns: Columns, table: str) -> Arithmetic | None:
     """Price times quantity, where no column of the table says so."""
-    quantity = _named(columns, table, "quantity")
+    quantity = _named(columns, table, "quantity", but="price")
     if not quantity or not columns.is_quantity(quantity) or "level" in traits(quantity.column):
         return None
     if any(traits(name) & {"takings"} for name in columns.tables[table].column):
@@ -100,9 +100,13 @@ def revenue(columns: Columns, table: str) -> Arithmetic | None:
     return Arithmetic(operator="*", left=price, right=quantity) if price else None
 
 
-def _named(columns: Columns, table: str, meaning: str) -> ColumnRef | None:
-    """The column with the shortest name that holds a word of this meaning."""
-    names = [name for name in columns.tables[table].column if meaning in _meanings(name)]
+def _named(columns: Columns, table: str, meaning: str, but: str = "") -> ColumnRef | None:
+    """The column with the shortest name that holds a word of this meaning, and none of `but`."""
+    names = [
+        name
+        for name in columns.tables[table].column
+        if _meanings(name) & {meaning, but} == {meaning}
+    ]
     return ColumnRef(table=table, column=min(names, key=len)) if names else None
 
 

@@ -201,6 +201,68 @@ def packages(random):
     }
 
 
+def flights(random):
+    """Numbers that name things, two-digit years and times that are no dates."""
+    days = _days(random, "2024-01-01", 300, 300)
+    frame = {
+        "carrier": _pick(random, ["Aero", "Borealis", "Cirrus"], 300),
+        "flight": random.integers(100, 160, 300),
+        "country": _pick(random, ["Iceland", "Austria", "Portugal"], 300),
+        "flown": days.strftime("%Y%m%d").astype(int),
+        "departure": [f"{hour:02}:15" for hour in random.integers(5, 23, 300)],
+        "delay": random.gamma(2, 9, 300).round(2),
+        "price_in_dollars": random.uniform(50, 900, 300).round(2),
+        "price_in_euros": random.uniform(50, 800, 300).round(2),
+    }
+    return {"df": pd.DataFrame(frame)}
+
+
+def rentals(random):
+    """Each row is already a count."""
+    frame = {
+        "timestamp": 1_704_067_200 + 3600 * 20 * np.arange(400),
+        "station": _pick(random, ["Harbour", "Market", "Campus", "Depot"], 400),
+        "rentals": random.integers(0, 200, 400),
+        "temperature": random.normal(16, 9, 400).round(2),
+    }
+    frame["rentals"] *= np.where(frame["station"] == "Depot", 9, 1)
+    return {"df": pd.DataFrame(frame)}
+
+
+def stores(random):
+    frame = {
+        "store": random.integers(1, 6, 200),
+        "year": random.integers(21, 25, 200),
+        "sales": random.gamma(2, 500, 200).round(2),
+        "forecast_error": random.gamma(2, 3, 200).round(3),
+    }
+    return {"df": pd.DataFrame(frame)}
+
+
+def music(random):
+    """No column holds the revenue or a whole name."""
+    names = [(a, b) for a in ("Ada", "Ben", "Cleo", "Dev") for b in ("Hart", "Ito", "Jain")]
+    customers = pd.DataFrame(names, columns=["first_name", "last_name"]).assign(
+        customer_id=range(1, 13), country=_pick(random, ["Chile", "Norway", "Kenya"], 12)
+    )
+    tracks = {
+        "track_id": range(1, 21),
+        "genre": _pick(random, ["Jazz", "Rock", "Folk"], 20),
+        "unit_price": random.uniform(1, 3, 20).round(2),
+    }
+    purchases = {
+        "purchase_id": range(1, 201),
+        "customer_id": random.integers(1, 13, 200),
+        "track_id": random.integers(1, 21, 200),
+        "quantity": random.integers(1, 5, 200),
+    }
+    return {
+        "customers": customers,
+        "tracks": pd.DataFrame(tracks),
+        "purchases": pd.DataFrame(purchases),
+    }
+
+
 def _shop(random, names, regions, kinds):
     values = (
         _days(random, "2024-01-01", 731, 400),

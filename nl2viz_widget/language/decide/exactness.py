@@ -24,8 +24,7 @@ def is_exact(sheet: Sheet) -> bool:
     """Whether it has placed every word, with no guess."""
     if not is_usable(sheet):
         return False
-    guessing = sheet.cost - sheet.joining - sum(mention.cost for mention in sheet.mentions)
-    return guessing < weights.GUESS and all(map(_is_spelled, sheet.mentions))
+    return sheet.guessing < weights.GUESS and all(map(_is_spelled, sheet.mentions))
 
 
 def is_plain(sheet: Sheet) -> bool:

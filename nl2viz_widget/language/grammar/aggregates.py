@@ -3,7 +3,14 @@
 from dataclasses import replace
 from typing import Any
 
-from nl2viz_widget.language.grammar.measures import COUNT, counted, is_nested, is_tally, summarised
+from nl2viz_widget.language.grammar.measures import (
+    COUNT,
+    counted,
+    is_nested,
+    is_tally,
+    is_unwanted,
+    summarised,
+)
 from nl2viz_widget.language.grammar.ranking import selects
 from nl2viz_widget.language.grammar.sheet import Sheet
 from nl2viz_widget.language.link import weights
@@ -109,6 +116,8 @@ def _read_aggregate(sheet: Sheet, at: int, function: Any) -> None:
                 thing, term=Aggregate(function=function, of=thing.term, fraction=fraction)
             )
     else:
+        if word.has("cue:merit") and is_unwanted(item.term):
+            function = "min" if function == "max" else "max"
         thing = _aggregated(sheet, item, function, fraction, between)
         if operand > at:
             _distribute(sheet, operand, function, fraction, is_nested(thing.term))

@@ -5,13 +5,13 @@ from typing import Any
 
 from nl2viz_widget.language.grammar.comparisons import equality, one_of
 from nl2viz_widget.language.grammar.grains import fineness
-from nl2viz_widget.language.grammar.measures import COUNT, is_nested, summarised
+from nl2viz_widget.language.grammar.measures import COUNT, is_nested, is_unwanted, summarised
 from nl2viz_widget.language.grammar.shape import GROUPINGS, Shape
 from nl2viz_widget.language.grammar.shaping import shape_of
 from nl2viz_widget.language.grammar.sheet import Sheet, Sorting
 from nl2viz_widget.language.grammar.windows import windowed
 from nl2viz_widget.language.link import weights
-from nl2viz_widget.language.link.mentions import Thing
+from nl2viz_widget.language.link.mentions import Thing, Unknown
 from nl2viz_widget.query.reading import (
     Aggregate,
     AllOf,
@@ -28,7 +28,6 @@ from nl2viz_widget.query.reading import (
     Window,
 )
 from nl2viz_widget.query.walk import find, is_aggregated, is_per_row, tables_of
-from nl2viz_widget.text.spelling import traits
 
 _MOST_DIMENSIONS = 3
 _MOST_COLUMNS_AS_THEY_STAND = 3
@@ -180,8 +179,10 @@ def _order(sheet: Sheet, shape: Shape, by: Sorting) -> Order | None:
     if descending is None:
         descending = not is_per_row(key) and (by.key is None or "listing" not in sheet.cues)
     # The worst delay is the longest.
-    is_unwanted = any("unwanted" in traits(ref.column) for ref in find(ColumnRef, key))
-    return Order(by=key, descending=descending != (is_unwanted and "merit" in sheet.cues))
+    is_reversed = "merit" in sheet.cues and is_unwanted(key)
+    # The least total may only mean the fewest rows.
+    sheet.cost += weights.GUESS * (is_reversed and getattr(key, "function", "") == "sum")
+    return Order(by=key, descending=descending != is_reversed)
 
 
 def _as_shown(sheet: Sheet, shape: Shape, key: Term, shown: list[Term]) -> Term | None:
@@ -260,6 +261,9 @@ def _weigh(sheet: Sheet, shape: Shape, reading: Reading) -> None:
         own = [d for d in reading.dimensions if tables_of(d) == [reading.table]]
         ones = any(schema.uniqueness(dimension) == 1 for dimension in own)
         sheet.cost += ones * (weights.GUESS if len(reading.dimensions) == 1 else weights.ODD_TYPE)
+        if ones and (noun := next((m for m in sheet.mentions if isinstance(m, Unknown)), None)):
+            # "Medal count by nation", with a row for each nation.
+            sheet.doubt("unknown", noun)
     if sheet.kind in ("pie", "donut") and len(reading.dimensions) != 1:
         sheet.cost += weights.ODD_TYPE
     if (

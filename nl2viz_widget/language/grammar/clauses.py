@@ -96,3 +96,12 @@ def take_left(sheet: Sheet, clause: Clause) -> None:
     is_stated = not clause.links or clause.ranged or clause.is_linked_by(*COPULAS, "link:of")
     if not is_shown and (is_stated or sheet.is_word(at - 1, "link:with", "link:has")):
         clause.first = at
+
+
+def only_groups(sheet: Sheet, clause: Clause) -> bool:
+    """Whether the id before the clause is a grouping and not its subject: "by store in 2023"."""
+    term = sheet.term(clause.first - 1)
+    is_shown = sheet.is_word(clause.first - 2, "by") and clause.is_linked_by(
+        "link:in", "link:from", "link:between"
+    )
+    return is_shown and term is not None and sheet.schema.is_identifier(term)

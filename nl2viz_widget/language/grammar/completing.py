@@ -16,6 +16,7 @@ from nl2viz_widget.language.link import weights
 from nl2viz_widget.language.link.mentions import Role, Thing
 from nl2viz_widget.query.reading import Aggregate, ColumnRef
 from nl2viz_widget.query.walk import find, is_aggregated, is_per_row, tables_of
+from nl2viz_widget.semantics.implied import full_name
 from nl2viz_widget.text.spelling import split_name
 
 MOST_CORRELATED = 30
@@ -135,19 +136,15 @@ def add_entities(sheet: Sheet, shape: Shape) -> None:
 
 
 def _add_label(sheet: Sheet, shape: Shape, table: str, role: Role) -> None:
-    label = sheet.schema.label(table)
-    if (
-        sheet.ranking
-        and not shape.is_grouped
-        and not sheet.schema.key(table)
-        and sheet.schema.uniqueness(label) < 0.5
-    ):
-        # The top rows have no names.
+    schema = sheet.schema
+    label = schema.label(table)
+    is_named = schema.key(table) or schema.uniqueness(label) >= 0.5 or full_name(schema, table)
+    if sheet.ranking and not shape.is_grouped and not is_named:
         return
     shape.dimensions.append(Thing(0, 0, label, role))
     # Two customers may share a name.
-    if sheet.schema.uniqueness(label) < 1:
-        sheet.hidden += sheet.schema.key(table)
+    if schema.uniqueness(label) < 1:
+        sheet.hidden += schema.key(table)
 
 
 def add_context(sheet: Sheet, shape: Shape, aside: list[Thing]) -> None:

@@ -2,9 +2,16 @@
 
 from dataclasses import replace
 
-from nl2viz_widget.language.grammar.clauses import COPULAS, SEARCHES, Clause, gather, take_left
+from nl2viz_widget.language.grammar.clauses import (
+    COPULAS,
+    SEARCHES,
+    Clause,
+    gather,
+    only_groups,
+    take_left,
+)
 from nl2viz_widget.language.grammar.comparisons import period_test, text_test, value_test
-from nl2viz_widget.language.grammar.grains import time_column
+from nl2viz_widget.language.grammar.grains import Time, time_column
 from nl2viz_widget.language.grammar.measures import COUNT
 from nl2viz_widget.language.grammar.numbers import is_year, year_period
 from nl2viz_widget.language.grammar.sheet import Sheet
@@ -21,12 +28,15 @@ from nl2viz_widget.language.link.mentions import (
     Value,
     Word,
 )
+from nl2viz_widget.language.link.schema import Schema
 from nl2viz_widget.query.reading import (
     Aggregate,
+    Bucket,
     ColumnRef,
     Condition,
     Not,
     Related,
+    SpelledTime,
     Term,
 )
 from nl2viz_widget.query.walk import is_per_row, tables_of
@@ -160,12 +170,7 @@ def _is_about_time(sheet: Sheet, clause: Clause) -> bool:
         return True
     left, right = sheet.term(clause.first - 1), sheet[clause.last + 1]
     is_stated = clause.is_linked_by("link:is", "compare") or not clause.links
-    if (
-        left is not None
-        and sheet.schema.is_numeric(left)
-        and is_per_row(left)
-        and not sheet.schema.is_time(left)
-    ):
+    if left is not None and _is_plain_number(sheet.schema, left) and not only_groups(sheet, clause):
         is_marked = sheet.is_word(clause.first - 2, "link:with", "link:has")
         if (is_stated and clause.links) or (
             is_marked and not clause.is_linked_by("link:in", "link:from")
@@ -176,16 +181,23 @@ def _is_about_time(sheet: Sheet, clause: Clause) -> bool:
     return not (clause.operator and isinstance(right, Thing | Entity))
 
 
+def _is_plain_number(schema: Schema, term: Term) -> bool:
+    return schema.is_numeric(term) and is_per_row(term) and not schema.is_time(term)
+
+
 def _of_periods(sheet: Sheet, clause: Clause) -> Condition | None:
     schema = sheet.schema
     left = sheet.term(clause.first - 1)
-    column: ColumnRef | None
-    if isinstance(left, ColumnRef) and schema.is_time(left):
+    is_hourly = getattr(clause.operands[0], "cycle", None) == "hour_of_day"
+    is_cut = isinstance(left, Bucket) and clause.is_linked_by("link:is", "compare:=", "compare:!=")
+    left = left.of if is_cut and isinstance(left, Bucket) else left
+    column: Time | None
+    if isinstance(left, ColumnRef | SpelledTime) and schema.is_time(left):
         column = left
         if not sheet.is_word(clause.first - 2, "by"):
             clause.first -= 1
     else:
-        column = time_column(sheet, clause.first)
+        column = time_column(sheet, clause.first, is_hourly)
     periods = [
         item if isinstance(item, Period) else year_period(item)
         for item in clause.operands
@@ -196,6 +208,9 @@ def _of_periods(sheet: Sheet, clause: Clause) -> Condition | None:
         sheet.doubt("no time", Word(*sheet.span(clause.first, clause.last)))
         sheet.put(clause.first, clause.last)
         return None
+    if periods[0].cycle == "weekday" and clause.about == "date":
+        # "Since Monday" and "weeks starting on Sunday" are no tests of the weekday.
+        sheet.doubt("unplaced", Word(*sheet.span(clause.first, clause.last)))
     test, cut = found
     if cut and not clause.negated and not clause.ranged and len(periods) > 1:
         _offer_as_dimension(sheet, clause, cut)

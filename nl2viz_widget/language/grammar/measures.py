@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from nl2viz_widget.language.grammar.sheet import Sheet
+from nl2viz_widget.language.link import weights
 from nl2viz_widget.language.link.mentions import (
     Entity,
     Mention,
@@ -11,7 +12,7 @@ from nl2viz_widget.language.link.mentions import (
 from nl2viz_widget.language.link.schema import Schema
 from nl2viz_widget.query.reading import Aggregate, Arithmetic, ColumnRef, Term
 from nl2viz_widget.query.walk import find, is_per_row
-from nl2viz_widget.text.spelling import split_name
+from nl2viz_widget.text.spelling import has_trait, phrases, split_name, traits
 
 COUNT = Aggregate(function="count")
 
@@ -66,3 +67,40 @@ def is_tally(term: Term | None) -> bool:
 def is_nested(*terms: Term) -> bool:
     """Whether an aggregate is taken of another: the mean of daily totals."""
     return any(outer.of and not is_per_row(outer.of) for outer in find(Aggregate, *terms))
+
+
+def tally_column(schema: Schema, table: str) -> ColumnRef | None:
+    """The column of whole numbers that is called just "count", "cnt" or "n"."""
+    for column in schema.tables[table].columns:
+        meanings = phrases("synonym").get(split_name(column.name), ())
+        if "count" in meanings and "quantity" not in meanings and column.kind == "integer":
+            ref = ColumnRef(table=table, column=column.name)
+            # A column "No" or "number" mostly numbers the rows.
+            if not has_trait(column.name.casefold(), "serial") and schema.is_quantity(ref):
+                return ref
+    return None
+
+
+def traffic(sheet: Sheet) -> Term:
+    """What "busiest" measures: the rows, or their sum where each row is already a count."""
+    schema, table = sheet.schema, sheet.tables[0]
+    if tally := tally_column(schema, table):
+        return Aggregate(function="sum", of=tally)
+    columns = schema.columns(table)
+    counts = [
+        ref
+        for ref in columns
+        if schema.column(ref).kind == "integer"
+        and "money" not in traits(ref.column)
+        and schema.is_additive(ref)
+    ]
+    counts = list(filter(schema.is_quantity, counts))
+    if not counts or len(sheet.tables) > 1 or any(map(schema.is_identifier, columns)):
+        return COUNT
+    sheet.cost += weights.GUESS
+    return Aggregate(function="sum", of=counts[0]) if len(counts) == 1 else COUNT
+
+
+def is_unwanted(term: Term) -> bool:
+    """Whether less of it is better, as of a delay, a loss or an error."""
+    return any("unwanted" in traits(ref.column) for ref in find(ColumnRef, term))

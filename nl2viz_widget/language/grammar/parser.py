@@ -15,6 +15,7 @@ from nl2viz_widget.language.grammar.compounds import (
 from nl2viz_widget.language.grammar.conditions import read_conditions
 from nl2viz_widget.language.grammar.followup import follow
 from nl2viz_widget.language.grammar.grains import read_grains
+from nl2viz_widget.language.grammar.implied import read_spelled_times
 from nl2viz_widget.language.grammar.numbers import read_numbers, read_periods
 from nl2viz_widget.language.grammar.predicates import (
     read_alternatives,
@@ -28,7 +29,7 @@ from nl2viz_widget.language.grammar.sheet import Question, Sheet
 from nl2viz_widget.language.grammar.sorting import read_sorting
 from nl2viz_widget.language.grammar.tidy import drop_filler, front_postpositions, take_styles
 from nl2viz_widget.language.grammar.units import read_units
-from nl2viz_widget.language.grammar.unknowns import excuse_unknowns
+from nl2viz_widget.language.grammar.unknowns import doubt_passed_over, excuse_unknowns
 from nl2viz_widget.language.grammar.windows import read_windows
 from nl2viz_widget.language.link.mentions import Mention
 
@@ -40,6 +41,7 @@ PASSES = (
     read_periods,
     front_postpositions,
     read_units,
+    read_spelled_times,
     join_comparatives,
     read_abouts,
     read_verbs,
@@ -59,6 +61,7 @@ PASSES = (
     read_alternatives,
     read_shares,
     read_roles,
+    doubt_passed_over,
     collect,
     follow,
     assemble,

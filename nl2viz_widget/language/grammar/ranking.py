@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from nl2viz_widget.language.grammar.measures import COUNT, counted
+from nl2viz_widget.language.grammar.measures import COUNT, counted, traffic
 from nl2viz_widget.language.grammar.numbers import is_year
 from nl2viz_widget.language.grammar.sheet import Sheet, Sorting
 from nl2viz_widget.language.link import weights
@@ -63,6 +63,8 @@ def read_ranking(sheet: Sheet) -> None:
 
 def _ranking(sheet: Sheet, at: int, word: Word) -> Sorting:
     end, _, about = (word.meaning("extreme") or word.meaning("top")).partition(" ")
+    if isinstance(share := sheet[at + 1], Number) and share.unit == "percent":
+        sheet.doubt("unplaced", sheet.items.pop(at + 1))
     limit, at = _take_limit(sheet, at, word)
     key = _key(sheet, at, about) if word.has("extreme") else None
     at = sheet.items.index(word)
@@ -71,6 +73,8 @@ def _ranking(sheet: Sheet, at: int, word: Word) -> Sorting:
         noun = sheet[picked]
         if isinstance(noun, Thing | Entity):
             sheet.items[picked] = replace(noun, role="ranked")
+        elif not _may_be_rows(sheet, noun):
+            sheet.doubt("unknown", noun)
         if limit is None and not sheet.is_plural(noun) and not _asks_for_many(sheet):
             limit = 1
     elif limit is None and word.has("extreme"):
@@ -79,6 +83,15 @@ def _ranking(sheet: Sheet, at: int, word: Word) -> Sorting:
     if key is None and about == "date":
         sheet.doubt("no time", word)
     return Sorting(key, None if end == "first" else end == "max", limit)
+
+
+def _may_be_rows(sheet: Sheet, noun: Mention) -> bool:
+    """Whether a noun that names no column, as in "top 10 customers", can stand for the rows."""
+    schema = sheet.schema
+    if sheet.is_said(noun, "noun", "generic") or not noun.has("noun:row"):
+        return True
+    is_grouped = any(isinstance(m, Thing) and schema.is_text(m.term) for m in sheet.items)
+    return is_grouped or schema.uniqueness(schema.label(sheet.tables[0])) > 0.6
 
 
 def _take_limit(sheet: Sheet, at: int, word: Word) -> tuple[int | None, int]:
@@ -114,7 +127,11 @@ def _key(sheet: Sheet, at: int, about: str) -> Term | None:
         is_done = isinstance(sheet[before], Entity) and sheet.message.is_participle(
             sheet[before].start
         )
-        tally = counted(sheet, sheet.items.pop(before) if is_done else word)
+        tally = (
+            counted(sheet, sheet.items.pop(before))
+            if is_done
+            else Thing(word.start, word.end, traffic(sheet))
+        )
         sheet.things.append(tally)
         return tally.term
     if _is_measured(sheet, after) and not sheet.is_word(at + 1, "link:owner"):
@@ -195,5 +212,6 @@ def _is_measured(sheet: Sheet, at: int) -> bool:
         sheet.schema.is_numeric(term)
         and sheet.says_column(sheet[at])
         and not sheet.schema.is_time(term)
+        and (sheet.says_id(sheet[at]) or not sheet.schema.is_identifier(term))
     )
     return sheet.schema.is_measure(term) or is_dated or is_numbered

@@ -7,6 +7,7 @@ Parsing only adds cost, so a change whose links alone cost more than the best is
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
+from nl2viz_widget.language.grammar.implied import revenue_mentions
 from nl2viz_widget.language.grammar.parser import parse
 from nl2viz_widget.language.grammar.sheet import Question, Sheet
 from nl2viz_widget.language.link import weights
@@ -21,6 +22,7 @@ Cover = tuple[Mention, ...]
 class Search:
     def __init__(self, question: Question, mentions: Sequence[Mention]) -> None:
         self._question = question
+        mentions = [*mentions, *revenue_mentions(question, mentions)]
         self._mentions = sorted(mentions, key=lambda mention: mention.cost)
         self._starting: dict[int, list[Mention]] = defaultdict(list)
         for mention in self._mentions:
@@ -111,14 +113,13 @@ def _is_unsure(sheet: Sheet) -> bool:
     """In a database, some column is always a little like what was said."""
     if sheet.doubts or len(sheet.tables) < 2:
         return False
-    guessing = sheet.cost - sheet.joining - sum(mention.cost for mention in sheet.mentions)
     names = [m for m in sheet.mentions if table_of(m) and sheet.text(m).isascii()]
     # A table that a verb names is only the way of a join: "assigned to".
     names = [
         m for m in names if not (isinstance(m, Entity) and sheet.message.is_participle(m.start))
     ]
     looseness = sum(max(name.cost - weights.LOOSE, 0) for name in names)
-    return guessing > weights.MOST_GUESSING or looseness > weights.MOST_LOOSENESS
+    return sheet.guessing > weights.MOST_GUESSING or looseness > weights.MOST_LOOSENESS
 
 
 def _meaning(mention: Mention) -> object:

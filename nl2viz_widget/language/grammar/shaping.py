@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from nl2viz_widget.language.grammar.comparisons import compare
 from nl2viz_widget.language.grammar.completing import (
     add_all_numbers,
     add_context,
@@ -11,12 +12,14 @@ from nl2viz_widget.language.grammar.completing import (
     measure_numbers,
     name_keys,
 )
-from nl2viz_widget.language.grammar.measures import COUNT, counted
+from nl2viz_widget.language.grammar.implied import whole_names
+from nl2viz_widget.language.grammar.measures import COUNT, counted, tally_column
 from nl2viz_widget.language.grammar.shape import GROUPINGS, LINE_KINDS, POINT_KINDS, Shape
 from nl2viz_widget.language.grammar.sheet import Sheet, Sorting
 from nl2viz_widget.language.grammar.summaries import bin_numbers, cut_time, summarise
+from nl2viz_widget.language.link import weights
 from nl2viz_widget.language.link.mentions import Entity, Thing
-from nl2viz_widget.query.reading import Aggregate, Bucket, ColumnRef, Term
+from nl2viz_widget.query.reading import Aggregate, Bucket, ColumnRef, SpelledTime, Term
 from nl2viz_widget.query.walk import find, is_per_row, tables_of
 from nl2viz_widget.semantics.columns import FEW_VALUES
 
@@ -46,7 +49,7 @@ def shape_of(sheet: Sheet) -> Shape:
     dimensions = [thing for thing in things if _is_dimension(sheet, thing, things)]
     shape = Shape(dimensions, [thing for thing in things if thing not in dimensions])
     _count_plurals(sheet, shape, aside)
-    for step in (_pick_extreme, _settle_tallies, add_tested, add_entities):
+    for step in (_pick_extreme, _settle_tallies, _sum_tallies, add_tested, add_entities):
         step(sheet, shape)
     add_context(sheet, shape, aside)
     for step in (
@@ -57,6 +60,7 @@ def shape_of(sheet: Sheet) -> Shape:
         summarise,
         cut_time,
         name_keys,
+        whole_names,
     ):
         step(sheet, shape)
     shape.dimensions.sort(key=lambda thing: _position(sheet, thing))
@@ -70,12 +74,15 @@ def _merged(sheet: Sheet, things: list[Thing]) -> list[Thing]:
     cuts = [t for t in things if isinstance(t.term, Bucket)]
     if len(cuts) > 1 and any(mention.has("bin") for mention in sheet.mentions):
         things = [t for t in things if t not in cuts or getattr(t.term, "grain", "") != "day"]
-    buckets = {t.term.of: t.term for t in things if isinstance(t.term, Bucket)}
+    buckets: dict[Term, Term] = {t.term.of: t.term for t in things if isinstance(t.term, Bucket)}
+    buckets |= {
+        t.columns[0]: cut
+        for t, cut in buckets.items()
+        if isinstance(t, SpelledTime) and t.spelling == "clock"
+    }
     merged: dict[Term, Thing] = {}
     for thing in things:
-        term = (
-            buckets.get(thing.term, thing.term) if isinstance(thing.term, ColumnRef) else thing.term
-        )
+        term = buckets.get(thing.term, thing.term)
         if term in merged:
             first = merged[term]
             role = max(first.role, thing.role, key=_ROLES.index)
@@ -214,7 +221,6 @@ def _count_plurals(sheet: Sheet, shape: Shape, aside: list[Thing]) -> None:
 
 def _settle_tallies(sheet: Sheet, shape: Shape) -> None:
     """A count of what is also the grouping counts rows: "number of ranks for each rank"."""
-    schema = sheet.schema
     for at, thing in enumerate(shape.measures):
         term = thing.term
         if not (isinstance(term, Aggregate) and term.function == "count_distinct" and term.of):
@@ -226,8 +232,31 @@ def _settle_tallies(sheet: Sheet, shape: Shape) -> None:
         elif is_lone and sheet.chart_kind not in (None, "number", "table"):
             shape.dimensions.append(replace(thing, term=term.of))
             shape.measures[at] = replace(thing, term=COUNT)
-        elif thing.tallied and (schema.names_rows(term.of) or schema.is_temporal(term.of)):
-            shape.measures[at] = replace(thing, term=COUNT.but(rows_of=tables_of(term.of)[0]))
+        elif thing.tallied:
+            shape.measures[at] = replace(thing, term=_tally(sheet, thing, term.of))
+
+
+def _tally(sheet: Sheet, thing: Thing, column: Term) -> Term:
+    """What "the number of" a column is: its yeses, its rows, or its distinct values."""
+    schema, table = sheet.schema, tables_of(column)[0]
+    if yes := schema.yes(column):
+        return COUNT.but(rows_of=table, only=compare(column, "=", yes))
+    is_row = schema.names_rows(column) or schema.is_temporal(column)
+    if is_row or sheet.is_said(replace(thing, start=thing.end - 1), "noun", "recurring"):
+        return COUNT.but(rows_of=table)
+    sheet.cost += weights.GUESS * bool(tally_column(schema, table))
+    return thing.term
+
+
+def _sum_tallies(sheet: Sheet, shape: Shape) -> None:
+    """Where each row holds a count, a count of anything but "rows" is that column's sum."""
+    tally = tally_column(sheet.schema, sheet.tables[0]) if len(sheet.tables) == 1 else None
+    if not tally or any(sheet.is_said(m, "noun", "generic") for m in sheet.mentions):
+        return
+    for at, thing in enumerate(shape.measures):
+        if thing.term == COUNT and thing.end:
+            shape.measures[at] = replace(thing, term=Aggregate(function="sum", of=tally))
+            sheet.cost += weights.GUESS
 
 
 def _position(sheet: Sheet, thing: Thing) -> int:

@@ -11,7 +11,9 @@ from nl2viz_widget.language.link.mentions import Entity, Mention, Thing, Word, t
 from nl2viz_widget.language.link.message import Message
 from nl2viz_widget.language.link.schema import Schema
 from nl2viz_widget.query.reading import ColumnRef, Condition, Reading, Term
+from nl2viz_widget.query.walk import tables_of
 from nl2viz_widget.text.spelling import traits
+from nl2viz_widget.text.vocabulary import lexicon
 
 Trouble = Literal[
     "unknown", "unplaced", "unsupported", "no value", "no time", "no measure", "not numeric",
@@ -92,13 +94,18 @@ class Sheet:
     def __post_init__(self) -> None:
         self.schema, self.message = self.question.schema, self.question.message
         self.mentions: Sequence[Mention] = tuple(self.items)
-        named = [table for item in self.items if (table := table_of(item))]
+        named = [table for item in self.items for table in _tables_in(item)]
         self.tables = list(dict.fromkeys(named or [self.home]))
 
     @property
     def chart_kind(self) -> str | None:
         """The type that was named, now or earlier in the same line of questions."""
         return self.kind or (self.question.kind if self.follows else None)
+
+    @property
+    def guessing(self) -> float:
+        """The cost beyond that of links and joins, rounded so that equal sums compare equal."""
+        return round(self.cost - self.joining - sum(m.cost for m in self.mentions), 4)
 
     def __getitem__(self, at: int) -> Mention:
         """Past either end stands a full stop."""
@@ -146,8 +153,21 @@ class Sheet:
         is_whole = mention.cost <= weights.NAME + weights.OMITS_UNIT + weights.JOINED
         return is_whole or "generic" in traits(self.text(mention))
 
+    def is_said(self, mention: Mention, kind: str, meaning: str) -> bool:
+        """Whether the lexicon's `grammar` section gives the mention's words this meaning."""
+        words = tuple(self.message.singulars[mention.start : mention.end])
+        return any(
+            entry[:2] == (kind, meaning) for entry in lexicon("grammar").phrases.get(words, ())
+        )
+
     def doubt(
         self, trouble: Trouble, mention: Mention | None = None, column: ColumnRef | None = None
     ) -> None:
         self.doubts.append(Doubt(trouble, mention, column))
         self.cost += weights.DOUBT
+
+
+def _tables_in(mention: Mention) -> list[str]:
+    if table := table_of(mention):
+        return [table]
+    return tables_of(mention.term)[::-1] if isinstance(mention, Thing) else []

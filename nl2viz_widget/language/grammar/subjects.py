@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from nl2viz_widget.language.grammar.clauses import SEARCHES, Clause, take_left
+from nl2viz_widget.language.grammar.clauses import SEARCHES, Clause, only_groups, take_left
 from nl2viz_widget.language.grammar.comparisons import (
     number_test,
 )
@@ -83,6 +83,8 @@ def _numeric_subject(sheet: Sheet, clause: Clause, number: Number) -> Term | Non
             take_left(sheet, clause)
         if concept != "money" or all(map(is_tally, _measures(sheet))):
             return column
+    if year := _short_year(sheet, clause, number):
+        return year
     if not is_compared:
         return _holder(sheet, [number.value]) if number.value >= 100 else None
     if (
@@ -103,8 +105,18 @@ def _numeric_subject(sheet: Sheet, clause: Clause, number: Number) -> Term | Non
     return schema.about("age", sheet.tables) if is_person and number.value < 120 else None
 
 
+def _short_year(sheet: Sheet, clause: Clause, number: Number) -> ColumnRef | None:
+    """The column of two-digit years that holds the number of "in 23" or "since 23"."""
+    if number.unit or not (clause.about == "date" or clause.is_linked_by("link:in", "link:from")):
+        return None
+    years = filter(sheet.schema.is_year, sheet.schema.times(sheet.tables))
+    return next((year for year in years if number.value in sheet.schema.profile(year).values), None)
+
+
 def _is_subject(sheet: Sheet, clause: Clause, term: Term) -> bool:
     """No id is tested in "customers over 60", and no count in "number of orders over 100"."""
+    if only_groups(sheet, clause):
+        return False
     if sheet.schema.is_identifier(term):
         return sheet.says_column(sheet[clause.first - 1]) or not (clause.ranged or clause.links)
     if is_tally(term):

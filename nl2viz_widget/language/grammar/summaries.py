@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from nl2viz_widget.core.text import tr
-from nl2viz_widget.language.grammar.grains import fitting_grain
+from nl2viz_widget.language.grammar.grains import Time, fitting_grain, time_span
 from nl2viz_widget.language.grammar.measures import COUNT, summarised
 from nl2viz_widget.language.grammar.shape import (
     GROUPINGS,
@@ -14,7 +14,8 @@ from nl2viz_widget.language.grammar.shape import (
 )
 from nl2viz_widget.language.grammar.sheet import Sheet
 from nl2viz_widget.language.link.mentions import Thing
-from nl2viz_widget.query.reading import Aggregate, Bucket, ColumnRef, Term
+from nl2viz_widget.query.kinds import kind_of
+from nl2viz_widget.query.reading import Aggregate, Bucket, ColumnRef, Grain, Term
 from nl2viz_widget.query.walk import is_aggregated, is_per_row, tables_of
 from nl2viz_widget.semantics.columns import FEW_VALUES
 
@@ -197,21 +198,23 @@ def _is_reading(sheet: Sheet, shape: Shape, time: Thing) -> bool:
 
 def cut_time(sheet: Sheet, shape: Shape) -> None:
     """Moments are grouped by a grain that suits their span, unless the user named the column."""
-    schema = sheet.schema
     for at, thing in enumerate(shape.dimensions):
-        column = thing.term
-        if shape.is_grouped and isinstance(column, ColumnRef) and schema.is_temporal(column):
-            is_named = any(isinstance(m, Thing) and m.term == column for m in sheet.mentions)
-            is_counted = any(
-                isinstance(m.term, Aggregate) and m.term.of is None for m in shape.measures
+        time = thing.term
+        is_kept = not shape.is_grouped or (sheet.follows and thing.end == 0)
+        if not is_kept and isinstance(time, Time) and sheet.schema.is_temporal(time):
+            grain = _grain_for(sheet, shape, time)
+            shape.dimensions[at] = (
+                replace(thing, term=Bucket(of=time, grain=grain)) if grain else thing
             )
-            is_few = schema.profile(column).distinct <= 60
-            if sheet.follows and thing.end == 0:
-                continue
-            if not is_named and not is_few:
-                shape.dimensions[at] = replace(
-                    thing, term=Bucket(of=column, grain=fitting_grain(schema, column))
-                )
-            elif schema.column(column).kind == "datetime" and (is_counted or not is_few):
-                grain = "hour" if schema.span(column).days < 2 else "day"
-                shape.dimensions[at] = replace(thing, term=Bucket(of=column, grain=grain))  # type: ignore[arg-type]
+
+
+def _grain_for(sheet: Sheet, shape: Shape, time: Time) -> Grain | None:
+    schema = sheet.schema
+    is_named = any(isinstance(m, Thing) and m.term == time for m in sheet.mentions)
+    is_few = schema.distinct(time) <= 60
+    if not is_named and not is_few:
+        return fitting_grain(schema, time)
+    is_counted = any(isinstance(m.term, Aggregate) and m.term.of is None for m in shape.measures)
+    if kind_of(time, schema.source) == "datetime" and (is_counted or not is_few):
+        return "hour" if time_span(schema, time).days < 2 else "day"
+    return None

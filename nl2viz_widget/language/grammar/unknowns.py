@@ -5,10 +5,11 @@ penguins") or ties two things together ("students advised by each professor").
 """
 
 from nl2viz_widget.core.text import tr
-from nl2viz_widget.language.grammar.sheet import Sheet
+from nl2viz_widget.language.grammar.sheet import Doubt, Sheet
 from nl2viz_widget.language.link import weights
 from nl2viz_widget.language.link.mentions import Entity, Thing, Unknown, Value, Word
 from nl2viz_widget.text.spelling import traits
+from nl2viz_widget.text.vectors import rank
 
 
 def excuse_unknowns(sheet: Sheet) -> None:
@@ -106,3 +107,43 @@ def _is_adjective(sheet: Sheet, at: int) -> bool:
     modifies = isinstance(sheet[at + 1], Thing | Entity) or sheet.is_word(at + 1, "noun:row")
     is_led = before < 0 or sheet.is_word(before, "aggregate", "link:of", "link:in", "cue:only")
     return modifies and is_led and sheet.message.tokens[sheet[at].start].kind == "word"
+
+
+def doubt_passed_over(sheet: Sheet) -> None:
+    """Doubt each known word that would be dropped though it groups or selects rows.
+
+    These doubts cost nothing, or a far-fetched link for the word would win.
+    """
+    for at, item in enumerate(sheet.items):
+        is_open = isinstance(item, Word) and not item.has("filler", "cue", "stop", "link", "by")
+        if is_open and (_groups(sheet, at) or _selects(sheet, at)):
+            sheet.doubts.append(Doubt("unknown", item))
+    for value in sheet.mentions:
+        if isinstance(value, Value) and _is_another_word(sheet, value):
+            sheet.doubts.append(Doubt("no value", value, value.column))
+
+
+def _groups(sheet: Sheet, at: int) -> bool:
+    """Whether it stands where a grouping would: "by store", "by state and product"."""
+    if not sheet[at].has("verb", "noun:row") or not sheet[at + 1].has("stop", "link:and"):
+        return False
+    is_listed = sheet.is_word(at - 1, "link:and") and sheet.is_word(at - 3, "by:group", "by:each")
+    return is_listed or sheet.is_word(at - 1, "by:group", "by:each", "by:series")
+
+
+def _selects(sheet: Sheet, at: int) -> bool:
+    """Whether it names only some of the rows: "for students", "who left"."""
+    word = sheet[at]
+    if not sheet[at + 1].has("stop", "by:group", "by:each"):
+        return False
+    if word.has("noun:row") and not sheet.is_said(word, "noun", "generic"):
+        follows = sheet.is_word(at - 1, "link:in") and sheet[at - 1].end == word.start
+        return follows or ("only" in sheet.cues and at == 0)
+    is_relative = sheet.is_word(sheet.skip(at - 1, -1, "link:has"), "link:that")
+    return word.has("verb") and (is_relative or sheet.is_said(word, "verb", "selecting"))
+
+
+def _is_another_word(sheet: Sheet, value: Value) -> bool:
+    """Whether a word that was taken for a slip is a word itself, as Ireland is beside Iceland."""
+    words = (token.text for token in sheet.message.tokens[value.start : value.end])
+    return value.cost == weights.VALUE + weights.TYPO and None not in map(rank, words)

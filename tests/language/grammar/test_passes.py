@@ -5,9 +5,6 @@ import datetime as dt
 import pandas as pd
 import pytest
 
-from nl2viz_widget.language.grammar.search import Search
-from nl2viz_widget.language.grammar.sheet import Question
-from nl2viz_widget.language.link.linker import link
 from nl2viz_widget.language.link.mentions import Thing
 from nl2viz_widget.language.link.message import Message
 from nl2viz_widget.language.link.schema import Schema
@@ -27,8 +24,7 @@ from nl2viz_widget.query.reading import (
 )
 from nl2viz_widget.sources.opening import open_source
 from nl2viz_widget.text.spelling import root, singular, split_name
-
-NOW = dt.datetime(2025, 6, 15)
+from tests.language.grammar.parses import best
 
 
 @pytest.fixture(scope="module")
@@ -54,12 +50,6 @@ def column(name):
 def compare(name, operator, value):
     right = value if isinstance(value, Ago) else Constant(value=value)
     return Compare(left=column(name), operator=operator, right=right)
-
-
-def best(schema, text, previous=None):
-    message = Message(text)
-    mentions = link(message, schema, (), {}, [])
-    return Search(Question(message, schema, NOW, previous), mentions).ranked()[0]
 
 
 def read(schema, text, previous=None):
