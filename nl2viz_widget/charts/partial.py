@@ -22,7 +22,7 @@ from nl2viz_widget.query.reading import (
     Term,
     Window,
 )
-from nl2viz_widget.query.walk import find
+from nl2viz_widget.query.walk import find, tables_of
 from nl2viz_widget.sources.source import Source
 
 FREQUENCIES = {"year": "Y", "quarter": "Q", "month": "M", "week": "W", "day": "D", "hour": "h"}
@@ -104,7 +104,7 @@ def _span(
 
     def steps(*, descending: bool) -> "pd.Series[Any]":
         asked = Reading(
-            table=bucket.of.table,
+            table=tables_of(bucket)[0],
             dimensions=(step,),
             conditions=(*filters, Not(negated=Missing(missing=bucket.of))),
             order=(Order(by=step, descending=descending),),

@@ -17,6 +17,7 @@ from nl2viz_widget.query.reading import (
     Condition,
     Grain,
     Related,
+    SpelledTime,
     Term,
 )
 from nl2viz_widget.query.rows import rows_of
@@ -76,9 +77,10 @@ def with_empty_periods(
     return replace(whole, known={**whole.known, **dict(totals.items())})
 
 
-def reads_only(time: ColumnRef, node: Term | Condition) -> bool:
+def reads_only(time: ColumnRef | SpelledTime, node: Term | Condition) -> bool:
     """Whether the term or the test depends on this column and on nothing else."""
-    return find(ColumnRef, node) == [time] and not find(Related, node)
+    read = [*find(SpelledTime, node), *find(ColumnRef, node, outside=(SpelledTime,))]
+    return read == [time] and not find(Related, node)
 
 
 def _follows_calendar(keys: Sequence[Term], filters: Sequence[Condition]) -> bool:
@@ -92,10 +94,11 @@ def _follows_calendar(keys: Sequence[Term], filters: Sequence[Condition]) -> boo
 
 
 def _calendar(
-    context: Context, time: ColumnRef, unit: Grain, filters: Sequence[Condition]
+    context: Context, time: ColumnRef | SpelledTime, unit: Grain, filters: Sequence[Condition]
 ) -> Scope:
     """Each day or hour from the first row to the last, in the place of the time column."""
-    rows = rows_of(context, time.table, [time], filters)[0]
+    stored = find(ColumnRef, time)[0]
+    rows = rows_of(context, stored.table, [time], filters)[0]
     first, last = (
         dates.period_number(end(this=rows.sql(time)), unit)[0] for end in (exp.Min, exp.Max)
     )
@@ -112,8 +115,10 @@ def _calendar(
         step=step,
         size=_MILLISECONDS[unit],
     )
-    table = context.step("calendar", select.select(named(moment, time.column)))
-    return Scope(context, exp.Select().from_(table), known={time: column(time.column, table.name)})
+    table = context.step("calendar", select.select(named(moment, stored.column)))
+    return Scope(
+        context, exp.Select().from_(table), known={time: column(stored.column, table.name)}
+    )
 
 
 def _hundred(context: Context) -> exp.Table:

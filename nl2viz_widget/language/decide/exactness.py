@@ -1,6 +1,7 @@
 """How closely the grammar has read a message."""
 
 from nl2viz_widget.language.decide.oddities import counts_unasked, is_impossible, oddities
+from nl2viz_widget.language.grammar.assumptions import assumptions, leans_on_names
 from nl2viz_widget.language.grammar.sheet import Sheet
 from nl2viz_widget.language.link import weights
 from nl2viz_widget.language.link.mentions import Mention, Style, Word
@@ -24,7 +25,8 @@ def is_exact(sheet: Sheet) -> bool:
     """Whether it has placed every word, with no guess."""
     if not is_usable(sheet):
         return False
-    return sheet.guessing < weights.GUESS and all(map(_is_spelled, sheet.mentions))
+    is_spelled = all(map(_is_spelled, sheet.mentions))
+    return is_spelled and sheet.guessing < weights.GUESS and not assumptions(sheet)
 
 
 def is_plain(sheet: Sheet) -> bool:
@@ -33,7 +35,8 @@ def is_plain(sheet: Sheet) -> bool:
     if not (is_exact(sheet) and sheet.reading) or len(fillers) > MOST_PLAIN_FILLERS:
         return False
     is_new_count = not sheet.follows and counts_unasked(sheet.reading, sheet.message)
-    return not is_new_count and not any(oddities(sheet.reading, sheet.schema))
+    is_odd = any(oddities(sheet.reading, sheet.schema))
+    return not (is_new_count or is_odd or leans_on_names(sheet))
 
 
 def _is_spelled(mention: Mention) -> bool:

@@ -240,7 +240,7 @@ def _attach(sheet: Sheet, word: Mention) -> None:
     bare = [at for at, thing in enumerate(sheet.things) if sheet.schema.is_quantity(thing.term)]
     bare = [at for at in bare if sheet.things[at].role in ("", "y")] or bare
     named = [thing.term for thing in sheet.things if isinstance(thing.term, Aggregate)]
-    if function in ("percentile", "count_distinct"):
+    if function.startswith(("percentile", "count_distinct")):
         sheet.doubt("no measure", word)
     elif bare and not any(term.function == function for term in named):
         thing = sheet.things[bare[0]]

@@ -7,6 +7,7 @@ from nl2viz_widget.query.walk import is_per_row
 
 ROW_KINDS = ("histogram", "box", "correlation")
 POINT_KINDS = ("scatter", "bubble")
+WHOLE_KINDS = ("pie", "donut", "treemap")
 LINE_KINDS = ("line", "area")
 GROUPINGS = ("weak", "group", "each", "ranked", "series", "facet", "x")
 # A number with more values than this is binned, not drawn as a bar for each.

@@ -169,6 +169,8 @@ def against_term(sheet: Sheet, clause: Clause, operand: Mention) -> Condition | 
     if subject is None or clause.operator in ("", *SEARCHES):
         return None
     if other is None:
+        if operand.meaning("aggregate").startswith("percentile"):
+            return None
         other = Aggregate.model_validate({"function": operand.meaning("aggregate"), "of": subject})
     is_keyed = other == subject or schema.is_identifier(other) != schema.is_identifier(subject)
     if is_keyed and is_per_row(other):

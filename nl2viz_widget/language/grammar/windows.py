@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from nl2viz_widget.language.grammar.shape import WHOLE_KINDS
 from nl2viz_widget.language.grammar.sheet import Sheet
 from nl2viz_widget.language.link.mentions import Number, Thing, Word
 from nl2viz_widget.query.reading import Bucket, Term, Window
@@ -10,7 +11,6 @@ from nl2viz_widget.query.reading import Bucket, Term, Window
 _MOVING_AVERAGE = {"day": 7, "hour": 24, "week": 4, "quarter": 4}
 # How many of a grain make the period that growth is measured over.
 _PERIODS_IN = {"year": {"month": 12, "quarter": 4, "week": 52}, "week": {"day": 7}}
-_SHOWS_SHARES = ("pie", "donut", "treemap")
 
 
 def read_windows(sheet: Sheet) -> None:
@@ -48,7 +48,7 @@ def windowed(sheet: Sheet, dimensions: Sequence[Thing], term: Term) -> Term:
     first = dimensions[0].term if dimensions else None
     grain = first.grain if isinstance(first, Bucket) else "day"
     for name, length in sheet.windows.items():
-        if name == "share" and (not dimensions or sheet.chart_kind in _SHOWS_SHARES):
+        if name == "share" and (not dimensions or sheet.chart_kind in WHOLE_KINDS):
             continue
         periods = _PERIODS_IN.get(length, {}).get(grain, 1) if isinstance(length, str) else length
         default = _MOVING_AVERAGE.get(grain, 3) if name == "moving_average" else 1

@@ -4,6 +4,7 @@ import pandas as pd
 import pytest
 
 from nl2viz_widget.language.decide.exactness import is_exact
+from nl2viz_widget.language.grammar.assumptions import assumptions
 from nl2viz_widget.language.link.schema import Schema
 from nl2viz_widget.sources.opening import open_source
 from tests.language.grammar.parses import best, grey_line, schema_of
@@ -74,3 +75,23 @@ def test_what_is_counted(text, line):
         "cnt": [n * 7 % 40 for n in range(30)],
     }
     assert grey_line(best(Schema(open_source(pd.DataFrame(frame))), text)) == line
+
+
+@pytest.mark.parametrize(
+    ("data", "text", "assumed"),
+    [
+        ("store", "Ohio vs Texas", "count"),
+        ("store", "Ohio", "rows"),
+        ("store", "state counts", "values counted"),
+        ("store", "average profit by discount band", "bins"),
+        ("store", "how has profit changed", "change"),
+        ("store", "who has the highest profit", "best of nothing"),
+        ("store", "count by state", None),
+        ("store", "monthly sales in Ohio", None),
+        ("logs", "errors by service", None),
+    ],
+)
+def test_what_no_word_asks_for_is_an_assumption(data, text, assumed):
+    sheet = best(schema_of(data), text)
+    assert assumptions(sheet) == ([assumed] if assumed else [])
+    assert is_exact(sheet) == (not assumed)
