@@ -21,7 +21,7 @@ _OF_ROWS = {"listing", "everything", "distinct", "subject"}
 
 def assumptions(sheet: Sheet) -> list[str]:
     """The name of each part of the reading that no word asks for, and of each word left idle."""
-    reading = sheet.reading
+    reading = None if sheet.is_restated else sheet.reading
     checks = (_unasked, _ill_fitting, _idle)
     return [name for check in checks if reading for name, holds in check(sheet, reading) if holds]
 

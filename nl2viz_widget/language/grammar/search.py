@@ -9,9 +9,12 @@ from collections.abc import Iterator, Sequence
 
 from nl2viz_widget.language.grammar.implied import revenue_mentions
 from nl2viz_widget.language.grammar.parser import parse
+from nl2viz_widget.language.grammar.restated import restated
 from nl2viz_widget.language.grammar.sheet import Question, Sheet
 from nl2viz_widget.language.link import weights
 from nl2viz_widget.language.link.mentions import Entity, Mention, table_of
+from nl2viz_widget.query.reading import Bucket, Nested
+from nl2viz_widget.query.walk import find, is_aggregated
 
 MOST_STARTS = 5
 MOST_PARSES = 150
@@ -36,6 +39,8 @@ class Search:
         for start in sorted(starts, key=lambda sheet: sheet.cost)[:2]:
             self._improve(start)
         sheets = sorted(self._sheets.values(), key=lambda sheet: sheet.cost)
+        if sheet := _as_grey_line(sheets[0]):
+            return [sheet]
         if _is_unsure(sheets[0]):
             sheets[0].doubt("unsure")
         return sheets
@@ -107,6 +112,34 @@ class Search:
             if rival.end == other.end and _meaning(rival) == _meaning(mention)
         )
         return next(alike, other)
+
+
+def _as_grey_line(parsed: Sheet) -> Sheet | None:
+    """The message as a grey line, unless it reads as well as an everyday question."""
+    reading = restated(parsed.message.text.strip(), parsed.schema, parsed.tables[0])
+    if not reading or not parsed.reading:
+        return None
+    is_same = (reading.measures, set(reading.dimensions)) == (
+        parsed.reading.measures,
+        set(parsed.reading.dimensions),
+    )
+    is_long = reading.conditions or reading.order or reading.limit or reading.hidden_dimensions
+    if is_aggregated(*reading.measures):
+        is_meant = is_long or (not parsed.follows and (is_same or find(Bucket, reading)))
+    else:
+        # "Revenue by region, channel = Online" asks for sums, and not for the rows.
+        is_listed = len(reading.dimensions) > 2 and not reading.measures
+        is_whole = not reading.dimensions and not reading.measures
+        is_meant = reading.distinct or is_whole or (is_long and is_listed) or find(Nested, reading)
+    if not is_meant:
+        return None
+    if set(reading.dimensions) == set(parsed.reading.dimensions) and not reading.hidden_dimensions:
+        # The line does not say which keys tell namesakes apart, or which way the joins go.
+        keys = tuple(filter(parsed.schema.is_identifier, parsed.reading.hidden_dimensions))
+        reading = reading.but(hidden_dimensions=keys, via=parsed.reading.via)
+    return Sheet(
+        parsed.question, [], reading.table, reading=reading, stands_alone=True, is_restated=True
+    )
 
 
 def _is_unsure(sheet: Sheet) -> bool:

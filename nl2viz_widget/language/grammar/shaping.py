@@ -114,7 +114,8 @@ def _is_dimension(sheet: Sheet, thing: Thing, things: list[Thing]) -> bool:
     quantities = [other for other in others if schema.is_quantity(other.term)]
     categories = [other for other in others if other not in summaries + quantities]
     is_marked = thing.role in GROUPINGS
-    is_level = schema.is_discrete(thing.term) and not schema.is_additive(thing.term)
+    is_alone = is_marked and not others
+    is_level = schema.is_discrete(thing.term) and (is_alone or not schema.is_additive(thing.term))
     if sheet.ranking and thing.term == sheet.ranking.key:
         return False
     if summaries:

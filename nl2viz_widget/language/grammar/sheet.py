@@ -85,6 +85,8 @@ class Sheet:
     follows: bool = False
     # It is a new question about the rows of the chart.
     refers: bool = False
+    # The message is the reading's own grey line.
+    is_restated: bool = False
     # The part of the cost that is for joining tables.
     joining: float = 0.0
     reading: Reading | None = None
