@@ -192,7 +192,9 @@ def _recent(sheet: Sheet, at: int) -> bool:
         return False
     if counted and sheet.is_word(last + 1, "recent_after"):
         last += 1
-    elif not is_recent or (not counted and sheet[at].has("extreme")):
+    elif not is_recent or (
+        not counted and sheet[at].has("extreme") and sheet[at].has("recent:past")
+    ):
         # "The latest year" is the data's last, and not the one that ends now.
         return False
     elif counted or not sheet.is_word(at, "recent:last"):

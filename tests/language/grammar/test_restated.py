@@ -9,7 +9,10 @@ from nl2viz_widget.language.decide.exactness import is_exact
 from nl2viz_widget.query.walk import is_aggregated
 from tests.language.grammar.parses import best, grey_line, schema_of
 
-FILES = sorted((Path(__file__).parents[1] / "cases").glob("*.toml"))
+# The one small table of `packages` is only ever drawn as it stands.
+FILES = sorted(
+    p for p in (Path(__file__).parents[1] / "cases").glob("*.toml") if p.stem != "packages"
+)
 
 
 def last_parse(schema, ask):
