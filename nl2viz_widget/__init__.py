@@ -8,8 +8,8 @@ from nl2viz_widget.core.settings import NL2Viz, configure
 
 if TYPE_CHECKING:
     from nl2viz_widget.api import chart, network, show
+    from nl2viz_widget.conversation.words import teach
     from nl2viz_widget.magics import load_ipython_extension
-    from nl2viz_widget.sources.glossary import teach
 
 __all__ = [
     "NL2Viz",
@@ -29,7 +29,7 @@ _MODULES = {
     "network": "api",
     "show": "api",
     "load_ipython_extension": "magics",
-    "teach": "sources.glossary",
+    "teach": "conversation.words",
 }
 
 

@@ -3,23 +3,33 @@
 import os
 import re
 from collections.abc import Callable
+from contextlib import closing
 from functools import partial
 from typing import Any
 
+from IPython.core.completer import (
+    CompletionContext,
+    SimpleCompletion,
+    SimpleMatcherResult,
+    context_matcher,
+)
 from IPython.core.inputtransformer2 import HelpEnd
 from IPython.core.magic import Magics, line_cell_magic, magics_class, no_var_expand
 
 from nl2viz_widget.conversation.script import CellStart, split_cell
-from nl2viz_widget.core.errors import quiet_interrupt
+from nl2viz_widget.core.errors import NL2VizError, quiet_interrupt
 from nl2viz_widget.core.settings import settings
+from nl2viz_widget.core.work import interruptibly
+from nl2viz_widget.language.completion import Name, complete, names_in
 from nl2viz_widget.networks.reading.recognize import is_networkx
-from nl2viz_widget.sources.opening import is_database, is_frame
+from nl2viz_widget.sources.opening import is_database, is_frame, open_source
+from nl2viz_widget.widgets import cells
 from nl2viz_widget.widgets.base import ChatWidget
 from nl2viz_widget.widgets.beginning import begin_magic
 from nl2viz_widget.widgets.chart import ChartWidget
 from nl2viz_widget.widgets.magic_line import MagicLine, Named, parse_line
-from nl2viz_widget.widgets.making import Ask, chart_widget, network_widget
-from nl2viz_widget.widgets.notebook import notebook_graph
+from nl2viz_widget.widgets.making import Ask, as_tables, chart_widget, network_widget
+from nl2viz_widget.widgets.notebook import notebook_data, notebook_graph
 
 Widget = ChatWidget[Any, Any]
 
@@ -130,8 +140,41 @@ class _HelpEndOutsideQuestions(HelpEnd):
         return super().find(lines)  # type: ignore[no-untyped-call]
 
 
+@context_matcher(priority=100)
+def complete_question(context: CompletionContext) -> SimpleMatcherResult:
+    """Tab in the body of a `%%nl2chart` cell completes columns, values and phrases."""
+    above = "\n".join(context.full_text.split("\n")[: context.cursor_line])
+    if not (magic := re.match(r"\s*%%nl2chart\b(.*)", above)):
+        return {"completions": []}
+    found = complete(context.text_until_cursor, _names_for(magic[1]), "chart", is_asked=True)
+    typed = found[0].typed if found else context.token
+    # IPython replaces one stretch of text, and offers Python's names unless it is given something.
+    completions = [SimpleCompletion(c.text, type=c.kind) for c in found if c.typed == typed]
+    return {
+        "completions": completions or [SimpleCompletion(typed, type="text")],
+        "matched_fragment": typed,
+        "suppress": True,
+        "ordered": True,
+    }
+
+
+def _names_for(line: str) -> list[Name]:
+    """Tab runs none of the user's code, so a source in braces has no names."""
+    if "{" in line:
+        return []
+    try:
+        parsed = parse_line(line, cells.shell().user_ns)
+        data = _together(parsed.sources)[0] if parsed.sources else notebook_data()
+        with closing(open_source(as_tables(data), encoding=parsed.encoding)) as source:
+            return interruptibly(names_in, source, [])
+    except NL2VizError:  # running the cell will say what is wrong
+        return []
+
+
 def load_ipython_extension(shell: Any) -> None:
     shell.register_magics(NL2VizMagics)
+    if complete_question not in shell.Completer.custom_matchers:
+        shell.Completer.custom_matchers.append(complete_question)
     manager = shell.input_transformer_manager
     manager.token_transformers = [
         _HelpEndOutsideQuestions if each is HelpEnd else each for each in manager.token_transformers

@@ -78,9 +78,14 @@ class Kernel:
         run = self.run(f"print(json.dumps({expression}, default=str))")
         return json.loads("".join(stream["text"] for stream in run.of("stream")))
 
-    def chat(self, widget, message):
-        """Type in a widget's chat line, and wait for the turn to end."""
-        content = {"id": "line", "name": "turn", "args": {"message": message}}
+    def complete(self, code):
+        """The cell as each completion at its end would leave it."""
+        reply = self.client.complete(code, len(code), reply=True, timeout=120)["content"]
+        return [code[: reply["cursor_start"]] + match for match in reply["matches"]]
+
+    def chat(self, widget, message, **how):
+        """Type in a widget's chat line, or click, and wait for the turn to end."""
+        content = {"id": "line", "name": "turn", "args": {"message": message, **how}}
         self.send("comm_msg", {"comm_id": widget, "data": {"method": "custom", "content": content}})
         while True:
             data = self.client.get_iopub_msg(timeout=120)["content"].get("data", {})

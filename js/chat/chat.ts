@@ -5,6 +5,8 @@ import css from "./chat.css";
 import { Composer } from "./composer";
 import { carryDraft } from "./drafts";
 import { Panels } from "./panels";
+import { ReadingLine } from "./reading";
+import readingCss from "./reading.css";
 import { offerButton, replyOf } from "./reply";
 import type { About, Actions, Line, TurnArguments } from "./types";
 
@@ -16,6 +18,14 @@ export class Chat implements Actions {
   readonly element: HTMLElement;
   private hider = h("style");
   private reading = h("div", { className: "nv-reading" });
+  private readingLine = new ReadingLine(this);
+  private alternatives = h("div", {
+    className: "nv-offers nv-alternatives",
+    role: "group",
+    ariaLabel: "Other readings",
+  });
+  private caption = h("p", { className: "nv-caption" });
+  private notes = h("ul", { className: "nv-notes" });
   private offers = h("div", { className: "nv-offers nv-kept" });
   private reply = h("div", { className: "nv-reply", role: "status" });
   private suggestions = h("div", { className: "nv-offers" });
@@ -37,10 +47,11 @@ export class Chat implements Actions {
   ) {
     kernel.onGone = () => this.giveUp();
     carryDraft(this.composer.input, kernel, signal);
+    this.reading.append(this.caption, this.readingLine.element, this.alternatives, this.notes);
     this.element = h(
       "div",
       { className: "nv-chat" },
-      h("style", {}, css),
+      h("style", {}, readingCss, css),
       this.hider,
       h("div", { className: "nv-above" }, this.reading, this.offers, this.reply),
       h("div", { className: "nv-line" }, this.composer.element, this.stop, this.undo, this.redo),
@@ -72,24 +83,17 @@ export class Chat implements Actions {
   }
 
   private showAbout(): void {
-    const { caption, description, notes = [], suggestions = [], unchecked, picture } = this.about;
+    const { caption, notes = [], alternatives = [], suggestions = [], picture } = this.about;
     const hiding = picture ? `${picture} { display: none !important }` : "";
     if (this.hider.textContent !== hiding) this.hider.textContent = hiding;
-    fill(
-      this.reading,
-      caption && h("p", { className: "nv-caption" }, caption),
-      h(
-        "p",
-        { className: "nv-description" },
-        unchecked && h("span", { className: "nv-badge" }, "Not checked yet"),
-        description,
-      ),
-      notes.length > 0 && h("ul", { className: "nv-notes" }, ...notes.map((n) => h("li", {}, n))),
-    );
+    fill(this.caption, caption);
+    fill(this.notes, ...notes.map((note) => h("li", {}, note)));
+    [this.caption.hidden, this.notes.hidden] = [!caption, !notes.length];
+    this.readingLine.show(this.about);
+    this.refill(this.alternatives, ...alternatives.map((offer) => offerButton(offer, this)));
     const offers = this.about.offers ?? [];
     this.refill(this.offers, ...offers.map((offer) => offerButton(offer, this)));
     this.refill(this.suggestions, ...suggestions.map((offer) => offerButton(offer, this)));
-    this.composer.forgetWords();
   }
 
   private get waiting(): Line[] {

@@ -33,6 +33,10 @@ export function replyOf(line: Line, about: About, actions: Actions): HTMLElement
     state && h("span", { className: "nv-state" }, state),
     link,
     choices.length > 0 &&
-      h("div", { className: "nv-offers" }, ...choices.map((each) => offerButton(each, actions))),
+      h(
+        "div",
+        { className: "nv-offers nv-choices", role: "group", ariaLabel: "Choices" },
+        ...choices.map((each) => offerButton(each, actions)),
+      ),
   );
 }

@@ -5,9 +5,19 @@ export interface Offer {
   label: string;
 }
 
+/** A stretch of the description that has a menu. `start` counts code points. */
+export interface Part {
+  kind: string;
+  start: number;
+  text: string;
+}
+
 /** Empty until something is drawn. */
 export interface About {
   description?: string;
+  parts?: Part[];
+  /** Other likely readings of the last message. */
+  alternatives?: Offer[];
   caption?: string;
   notes?: string[];
   suggestions?: Offer[];
@@ -47,6 +57,7 @@ export interface Line {
 
 export type TurnArguments =
   | { message: string; picked?: boolean; ask_model?: boolean }
+  | { message: string; edit: { line: string; part: number; option: string } }
   | { move: "undo" | "redo" }
   | { tool: string; arguments: object };
 

@@ -28,3 +28,8 @@ export function iconButton(label: string, path: string, onclick: () => void): HT
   const className = "nv-button nv-icon";
   return h("button", { type: "button", className, title: label, ariaLabel: label, onclick }, svg);
 }
+
+/** In Chinese and Japanese input. Safari marks the key that ends a composition only by its code. */
+export function belongsToInputMethod(event: KeyboardEvent): boolean {
+  return event.isComposing || event.keyCode === 229;
+}

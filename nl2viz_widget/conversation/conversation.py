@@ -3,10 +3,12 @@
 import asyncio
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Generic
 
-from nl2viz_widget.conversation import replies
+from nl2viz_widget.conversation import replies, words
+from nl2viz_widget.conversation.alternatives import last_alternatives, readings_of
+from nl2viz_widget.conversation.editing import parts_of_line
 from nl2viz_widget.conversation.history import History
 from nl2viz_widget.conversation.interpreters import (
     Author,
@@ -24,6 +26,7 @@ from nl2viz_widget.core.events import Done, Error, Event, Stage, Update
 from nl2viz_widget.core.subject import S, Subject, V
 from nl2viz_widget.core.text import speaking, tr
 from nl2viz_widget.core.turn import Exchange, Plan, Turn
+from nl2viz_widget.language.parts.line import Part
 from nl2viz_widget.sources.errors import AmbiguousDates
 from nl2viz_widget.text.vocabulary import language_of, table
 
@@ -55,11 +58,18 @@ class Conversation(Generic[S, V]):
     earlier: list[Earlier[S]] = field(default_factory=list)
     # Other likely readings of the last message, best first.
     alternatives: Sequence[Choice] = ()
+    # The stretches of the view's description that can be changed.
+    parts: Sequence[Part] = ()
     lock: asyncio.Lock = field(default_factory=asyncio.Lock)
 
     @property
     def state(self) -> S:
         return self.history.state if self.history else self.start
+
+    @property
+    def can_undo(self) -> bool:
+        history = self.history
+        return bool(history and (history.can_move(-1) or history.entries[0].exchange.settles))
 
     @property
     def suspensions(self) -> list[str]:
@@ -95,7 +105,7 @@ class Conversation(Generic[S, V]):
         try:
             async with self.lock:
                 check_message(request.message)
-                request = await screened(request, self.subject, self.turn)
+                request = await screened(self._as_pick(request), self.subject, self.turn)
                 with self._turn(request, emit) as turn:
                     text = await self._run(request, turn)
         except asyncio.CancelledError:
@@ -107,11 +117,26 @@ class Conversation(Generic[S, V]):
         emit(Done(text))
         return Reply(text)
 
+    def _as_pick(self, request: Request) -> Request:
+        """An alternative replaces the last turn. After any other message, none is on offer."""
+        picked = next((each for each in self.alternatives if each == request.message), None)
+        if picked and not request.ask_model:
+            return replace(request, message=picked, replaces=True)
+        self.alternatives = ()
+        return request
+
+    def _state_before(self, request: Request) -> S:
+        history = self._base(request)
+        if history and request.replaces:
+            return history.replaced_state or self.start
+        return history.state if history else self.start
+
     @contextmanager
     def _turn(self, request: Request, emit: Callable[[Event], None]) -> Iterator[Turn[S]]:
-        history = self._base(request)
-        state = history.state if history else self.start
-        if request.typed and not request.plan:
+        history, state = self._base(request), self._state_before(request)
+        if request.replaces:
+            state = state.but(language=self.state.language)
+        elif (request.typed or not history) and not request.plan:
             state = state.but(language=language_of(request.message, state.language))
         exchanges = history.exchanges if history else []
         self.turn = turn = Turn(request.message, state, exchanges, emit)
@@ -136,7 +161,7 @@ class Conversation(Generic[S, V]):
             return await self._accept(offered, turn)
         if text := await self._said_again(request, turn):
             return text
-        self.author = "built-in"
+        self.author, turn.words = "built-in", await work.blocking(words.remembered)
         plan, self.author = await interpret(request, turn, self.subject)
         if plan.move:
             return await self._move(-1 if plan.move == "undo" else 1, request, turn)
@@ -148,6 +173,9 @@ class Conversation(Generic[S, V]):
         with turn.step("draw"):
             state, view, said = await work.blocking(self._draw, turn, plan)
             fingerprint = await work.blocking(self.subject.fingerprint, state)
+        if request.replaces:  # the reply tells how it differs from the reading that was drawn
+            said = await work.blocking(replies.data_change, self.subject, self.state, state)
+        earlier = self.history.exchanges[-1:] if self.history and request.replaces else []
         exchange = Exchange(
             message=str(turn.message),
             # Without the caption, which quotes the rows and so is never stored.
@@ -156,17 +184,20 @@ class Conversation(Generic[S, V]):
             by=self.author,
             typed=request.typed,
             from_code=request.from_code,
+            readings=earlier[0].readings if earlier else readings_of(plan, view),
+            replaces=request.replaces,
+            settles=request.message.settles if isinstance(request.message, Choice) else None,
         )
         if base := self._base(request):
             # The code has changed, so the turns that it has yet to repeat are no longer its own.
             base = base.without(base.waiting) if request.from_code else base
-            history = base.then(exchange, state, fingerprint)
+            history = base.then(exchange, state, fingerprint, self._state_before(request))
         else:
             history = History.starting(exchange, state, self.start, fingerprint)
             history = history.but(asked=self.history.asked if self.history else "")
-        await self._commit(history, view, turn.emit, save=True)
-        self.alternatives = plan.alternatives
-        return replies.joined(exchange.reply, view.caption if exchange.queries or not said else "")
+        await self._commit(history, view, turn.emit, save=True, others=exchange.alternatives)
+        caption = view.caption if exchange.queries or not said else ""
+        return replies.joined(exchange.reply, await words.follow(earlier, [exchange]), caption)
 
     def _draw(self, turn: Turn[S], plan: Plan) -> tuple[S, V, str]:
         try:
@@ -180,14 +211,21 @@ class Conversation(Generic[S, V]):
             text = tr("Nothing to undo.") if steps < 0 else tr("Nothing to redo.")
             if self.view is None:
                 raise NL2VizError(text)
+            if steps < 0 and self.history and self.can_undo:
+                # The cell's own question stays, but the word that its answer settled can go.
+                first = self.history.entries[0].exchange
+                await self._commit(self.history.unsettled(), self.view, turn.emit, save=True)
+                return await words.follow([first], []) or text
             return text
-        exchange = self.history.entries[index].exchange
+        exchange, earlier = self.history.entries[index].exchange, self.history.exchanges
+        named = self.history.entries[self.history.turn_of(index) or index].exchange
         # Code moves again at each run, and must not eat its way through the chat.
         save = not request.from_code or exchange.from_code or index < self.history.opening
         history, view = await self.replayed(self.history.moved(steps))
         change = await work.blocking(replies.data_change, self.subject, self.state, history.state)
         await self._commit(history, view, turn.emit, save)
-        return replies.joined(replies.move(steps, exchange), change)
+        learned = await words.follow(earlier, history.exchanges)
+        return replies.joined(replies.move(steps, named), change, learned)
 
     async def _accept(self, offered: History[S], turn: Turn[S]) -> str:
         assert self.history
@@ -212,7 +250,7 @@ class Conversation(Generic[S, V]):
         history, view = await self.replayed(kept.woken(index))
         if not history.entries[index].applies:  # it is asked anew, and fails as a new turn would
             return ""
-        await self._commit(history, view, turn.emit, save=False)
+        await self._commit(history, view, turn.emit, save=False, others=last_alternatives(history))
         self.author = history.entries[index].exchange.by
         later = [entry for entry in history.done[index + 1 :] if entry.applies]
         # Only the last turn's reply is sure to be true of what is drawn.
@@ -225,12 +263,19 @@ class Conversation(Generic[S, V]):
         return await work.blocking(replay, self.subject, history, self.start)
 
     async def _commit(
-        self, history: History[S], view: V, emit: Callable[[Event], None], save: bool
+        self,
+        history: History[S],
+        view: V,
+        emit: Callable[[Event], None],
+        save: bool,
+        others: Sequence[Choice] = (),
     ) -> None:
         def commit() -> None:
+            parts = parts_of_line(self.subject, history.state)
             if save and self.record:
                 with self.storing():
                     self.record.save(history)
+            self.parts, self.alternatives = parts, others
             self.history, self.view, self.is_ahead_of_code = history, view, False
 
         try:

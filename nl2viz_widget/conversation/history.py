@@ -72,8 +72,15 @@ class History(Frozen, Generic[S]):
     @property
     def exchanges(self) -> list[Exchange]:
         """The turns in effect, oldest first."""
-        applied = (entry.today[0] for entry in self.done if entry.applies)
-        return [exchange for exchange in applied if exchange.message or exchange.calls]
+        turns = {self.turn_of(n): e.today[0] for n, e in enumerate(self.done) if e.applies}
+        return [exchange for exchange in turns.values() if exchange.message or exchange.calls]
+
+    @property
+    def replaced_state(self) -> S | None:
+        """The state that another reading of the last turn starts from. None before the first."""
+        last = max(n for n, entry in enumerate(self.done) if entry.applies)
+        earlier = [entry for entry in self.entries[: self.turn_of(last)] if entry.applies]
+        return earlier[-1].today[1] if earlier else None
 
     @property
     def chat(self) -> list[Entry[S]]:
@@ -87,6 +94,12 @@ class History(Frozen, Generic[S]):
     @property
     def waiting(self) -> list[int]:
         return [index for index, entry in enumerate(self.entries) if entry.waiting]
+
+    def turn_of(self, index: int) -> int:
+        """The entry whose message this one is a reading of: itself, unless it replaces another."""
+        while index and self.entries[index].exchange.replaces:
+            index -= 1
+        return index
 
     def made_on(self, index: int) -> S | None:
         """None for a first entry whose past is forgotten."""
@@ -102,13 +115,19 @@ class History(Frozen, Generic[S]):
         return self.next_to_move(steps) is not None
 
     def moved(self, steps: int) -> Self:
+        """A turn goes and comes with its other readings. The first turn goes back to its own."""
         index = self.next_to_move(steps)
         assert index is not None
-        return self.but(position=index if steps > 0 else index - 1)
+        turn = self.turn_of(index)
+        if steps < 0:
+            return self.but(position=max(turn - 1, 0))
+        return self.but(
+            position=max(n for n in range(index, len(self.entries)) if self.turn_of(n) == turn)
+        )
 
-    def then(self, exchange: Exchange, state: S, fingerprint: str) -> Self:
+    def then(self, exchange: Exchange, state: S, fingerprint: str, made_on: S) -> Self:
         """One turn further. Whatever was undone can no longer be redone."""
-        before = None if self.state == self.done[-1].state else self.state
+        before = None if made_on == self.done[-1].state else made_on
         entry = type(self.entries[0])(
             exchange=exchange, state=state, before=before, fingerprint=fingerprint
         )
@@ -134,8 +153,17 @@ class History(Frozen, Generic[S]):
 
     def without(self, dropped: Container[int]) -> Self:
         kept = [index for index in range(len(self.entries)) if index not in dropped]
+
+        def entry(index: int) -> Entry[S]:
+            if index - 1 not in dropped:
+                return self.entries[index]
+            alone = self._detached(index)
+            is_orphan = self.turn_of(index) in dropped
+            orphan = alone.exchange.but(replaces=False, readings=())
+            return alone.but(exchange=orphan) if is_orphan else alone
+
         return self.but(
-            entries=tuple(self._detached(n) if n - 1 in dropped else self.entries[n] for n in kept),
+            entries=tuple(map(entry, kept)),
             position=sum(index <= self.position for index in kept) - 1,
             opening=max(sum(index < self.opening for index in kept), 1),
         )
@@ -169,6 +197,11 @@ class History(Frozen, Generic[S]):
         entries = list(self.entries)
         entries[index] = entries[index].but(waiting=False)
         return self.but(entries=tuple(entries))
+
+    def unsettled(self) -> Self:
+        """With the first turn settling no word."""
+        first, *rest = self.entries
+        return self.but(entries=(first.but(exchange=first.exchange.but(settles=None)), *rest))
 
     def _detached(self, index: int) -> Entry[S]:
         return self.entries[index].but(before=self.made_on(index))

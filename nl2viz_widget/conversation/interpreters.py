@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from nl2viz_widget.charts.chart import Chart
+from nl2viz_widget.conversation.editing import Edit, plan_for
 from nl2viz_widget.core.choices import Choice, call
 from nl2viz_widget.core.errors import ModelError, NeedsClarification, NL2VizError
 from nl2viz_widget.core.settings import settings
@@ -33,6 +34,10 @@ class Request:
     ask_model: bool = False
     # The user's own query, which the message describes or restyles.
     sql: str | None = None
+    # A part of the grey line to change, which the message only describes.
+    edit: Edit | None = None
+    # The message is another reading of the last one, and takes its place.
+    replaces: bool = False
 
     @property
     def typed(self) -> bool:
@@ -49,7 +54,8 @@ async def screened(request: Request, subject: Subject[Any, Any], last: Turn[Any]
     typed = [last.message] if last and Request(last.message).typed else []
     if not quoting([choice], (name for name in private if not quoting(typed, [name]))):
         return request
-    return replace(request, message=Choice(choice, choice.label, choice.calls))
+    unshared = Choice(choice, choice.label, choice.calls, settles=choice.settles)
+    return replace(request, message=unshared)
 
 
 async def interpret(
@@ -59,6 +65,8 @@ async def interpret(
         return request.plan, "call"
     if isinstance(request.message, Choice) and request.message.calls:
         return Plan(request.message.calls), "call"
+    if request.edit:
+        return await blocking(plan_for, request.edit, turn.state, subject), "call"
     if request.sql is not None:
         return await blocking(_own_query, request.sql, turn, subject), "call"
     if not turn.message.strip():

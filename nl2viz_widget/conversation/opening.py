@@ -9,7 +9,9 @@ from sqlglot import exp
 
 from nl2viz_widget.charts.chart import Chart
 from nl2viz_widget.charts.rows import parsed
+from nl2viz_widget.conversation.alternatives import last_alternatives
 from nl2viz_widget.conversation.conversation import Conversation
+from nl2viz_widget.conversation.editing import parts_of_line
 from nl2viz_widget.conversation.history import History
 from nl2viz_widget.conversation.interpreters import Request
 from nl2viz_widget.conversation.record import Claim, Record
@@ -122,8 +124,11 @@ class Opening(Generic[S, V]):
     async def _resume(self, history: History[S]) -> None:
         conversation = self.conversation
         history = history if self.restores_code else history.awaiting_code()
-        conversation.history, conversation.view = await conversation.replayed(history)
+        history, view = await conversation.replayed(history)
+        conversation.parts = await blocking(parts_of_line, conversation.subject, history.state)
+        conversation.history, conversation.view = history, view
         conversation.is_ahead_of_code = self.restores_code
+        conversation.alternatives = last_alternatives(history)
 
     async def _keep(self, save: bool) -> None:
         """From here on, each turn is stored."""

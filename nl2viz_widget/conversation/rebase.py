@@ -14,7 +14,7 @@ from nl2viz_widget.language.link.schema import Schema
 from nl2viz_widget.query.changes import filters_of
 from nl2viz_widget.query.query import Query
 from nl2viz_widget.query.reading import Aggregate, ColumnRef, Not, Reading
-from nl2viz_widget.query.walk import find
+from nl2viz_widget.query.walk import find, replaced
 from nl2viz_widget.semantics.columns import Columns
 from nl2viz_widget.semantics.levels import query_for
 from nl2viz_widget.sources.source import Source
@@ -88,7 +88,7 @@ def _merged(before: Reading, after: Reading, now: Reading) -> Reading:
         if then not in news
     }
     before, after = (
-        _replaced(reading.but(conditions=()), successors).but(conditions=reading.conditions)
+        replaced(reading.but(conditions=()), successors).but(conditions=reading.conditions)
         for reading in (before, after)
     )
     # A filter on a column takes the place of one that the user could not see at the time.
@@ -116,16 +116,6 @@ def _merged_field(before: Any, after: Any, now: Any) -> Any:
 
 def _subjects(test: Frozen) -> set[Frozen]:
     return {*find(Aggregate, test), *find(ColumnRef, test, outside=(Aggregate,))}
-
-
-def _replaced(node: Any, successors: dict[Any, Any]) -> Any:
-    if isinstance(node, tuple):
-        return tuple(_replaced(part, successors) for part in node)
-    if not isinstance(node, Frozen):
-        return node
-    if node in successors:
-        return successors[node]
-    return node.but(**{name: _replaced(value, successors) for name, value in node})
 
 
 def _renamed(node: N, table: str, name: str) -> N:

@@ -33,8 +33,12 @@ def replay(subject: Subject[S, V], history: History[S], start: S) -> tuple[Histo
     entries = [entry.but(obstacle="", replayed=None) for entry in history.entries]
     reached, view = _as_made(subject, history, start)
     state = entries[reached - 1].state if reached else start
+    turn = history.turn_of(max(reached - 1, 0))
+    # The state before the last turn that was not another's replacement.
+    base = entries[turn - 1].state if turn else start
     for index in range(reached, history.position + 1):
         entry, before = entries[index], history.made_on(index)
+        base = base if entry.exchange.replaces else state
         if entry.waiting:
             continue
         with speaking(table(entry.state.language, "replies")):
@@ -42,15 +46,17 @@ def replay(subject: Subject[S, V], history: History[S], start: S) -> tuple[Histo
                 state, view = entry.state, subject.draw(entry.state)
                 continue
             try:
-                calls = _calls(subject, entry, before, state)
-                speaker = state.but(language=entry.state.language)
+                calls = _calls(subject, entry, before, base)
+                speaker = base.but(language=entry.state.language)
                 state, view, said = take_calls(subject, speaker, calls)
             except NL2VizError as error:
                 if isinstance(error, FATAL) or index < history.opening:
                     raise
                 entries[index] = entry.but(obstacle=str(error))
             else:
-                exchange = entry.exchange.but(calls=tuple(calls), reply=said)
+                # Its other readings follow from the state that it was made on, and from no other.
+                readings = entry.exchange.readings if before == base else ()
+                exchange = entry.exchange.but(calls=tuple(calls), reply=said, readings=readings)
                 entries[index] = entry.but(replayed=(exchange, state))
     assert view is not None
     return history.but(entries=tuple(entries)), view
@@ -59,9 +65,10 @@ def replay(subject: Subject[S, V], history: History[S], start: S) -> tuple[Histo
 def _as_made(subject: Subject[S, V], history: History[S], start: S) -> tuple[int, V | None]:
     """How many entries stand as they were made, and the drawing of the last. Most often all do,
     and then one query is enough."""
-    count, state = 0, start
+    count, state, base = 0, start, start
     for entry in history.done:
-        if entry.waiting or entry.before not in (None, state):
+        base = base if entry.exchange.replaces else state
+        if entry.waiting or entry.before not in (None, base):
             break
         count, state = count + 1, entry.state
     if not count or history.entries[count - 1].fingerprint != subject.fingerprint(state):

@@ -5,7 +5,7 @@ import io
 import json
 import sqlite3
 import time
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from nl2viz_widget.core.choices import Settled
 from nl2viz_widget.core.errors import StoreError
 from nl2viz_widget.core.text import tr
 
@@ -32,9 +33,12 @@ _ARRAYS = """CREATE TABLE arrays (
     fingerprint TEXT NOT NULL, name TEXT NOT NULL, npy BLOB NOT NULL,
     PRIMARY KEY (fingerprint, name))"""
 
+_WORDS = """CREATE TABLE words (
+    word TEXT NOT NULL, place TEXT NOT NULL, meaning TEXT NOT NULL, PRIMARY KEY (word, place))"""
+
 # What brings a file of each older version to this one. Version 0 is an empty file.
 _UPGRADES = {
-    0: (*_CONVERSATIONS, _ARRAYS),
+    0: (*_CONVERSATIONS, _ARRAYS, _WORDS),
     1: (
         "ALTER TABLE conversations RENAME TO format_1",
         *_CONVERSATIONS,
@@ -47,6 +51,7 @@ _UPGRADES = {
             updated
         FROM format_1""",
         "DROP TABLE format_1",
+        _WORDS,
     ),
 }
 
@@ -70,6 +75,11 @@ _PRUNE = "DELETE FROM arrays WHERE fingerprint NOT IN (SELECT fingerprint FROM c
 
 def digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()[:32]
+
+
+def word_key(word: Settled) -> tuple[str, str]:
+    """A word has one meaning in a table."""
+    return word.word.casefold(), digest(word.table, word.columns)
 
 
 @dataclass(frozen=True)
@@ -149,6 +159,22 @@ class Store:
                 array = [stored.fingerprint, name, npy.getvalue()]
                 database.execute("INSERT INTO arrays VALUES (?, ?, ?)", array)
             database.execute(_PRUNE)
+
+    def words(self) -> list[Settled]:
+        """The words that answers have settled, oldest first."""
+        if not self.file.exists():
+            return []
+        with self._transaction() as database:
+            rows = database.execute("SELECT meaning FROM words ORDER BY rowid")
+            return [Settled.model_validate_json(meaning) for (meaning,) in rows]
+
+    def change_words(self, forgotten: Iterable[Settled], learned: Iterable[Settled]) -> None:
+        with self._transaction() as database:
+            for word in forgotten:
+                database.execute("DELETE FROM words WHERE word = ? AND place = ?", word_key(word))
+            for word in learned:
+                row = [*word_key(word), word.model_dump_json()]
+                database.execute("INSERT OR REPLACE INTO words VALUES (?, ?, ?)", row)
 
     def unusable(self, cause: object) -> StoreError:
         message = tr(

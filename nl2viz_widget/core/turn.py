@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import Any, Generic, Literal
 
-from nl2viz_widget.core.choices import Choice, ToolCall
+from nl2viz_widget.core.choices import Alternative, Choice, Settled, ToolCall
 from nl2viz_widget.core.events import Event, Stage
 from nl2viz_widget.core.subject import S
 from nl2viz_widget.core.values import Frozen
@@ -23,6 +23,17 @@ class Exchange(Frozen):
     typed: bool = True
     # Made by `say` or `call`, so running the notebook again will make it again.
     from_code: bool = False
+    # The likely readings of the message, best first, if it has several.
+    readings: tuple[Alternative, ...] = ()
+    # It is another reading of the turn before it, and takes that turn's place.
+    replaces: bool = False
+    settles: Settled | None = None
+
+    @property
+    def alternatives(self) -> list[Choice]:
+        """The readings that are not the one that was drawn."""
+        others = self.readings if self.replaces else self.readings[1:]
+        return [each.choice for each in others if not (self.replaces and each.text == self.message)]
 
     @property
     def queries(self) -> bool:
@@ -57,6 +68,8 @@ class Turn(Generic[S]):
     # The exact body of each request sent to a model, for the user to open.
     requests: list[dict[str, Any]] = field(default_factory=list)
     now: dt.datetime = field(default_factory=dt.datetime.now)
+    # The words that earlier answers settled, in any source.
+    words: Sequence[Settled] = ()
 
     @contextmanager
     def step(self, name: str) -> Iterator[Step]:

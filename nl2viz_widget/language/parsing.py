@@ -13,14 +13,13 @@ from nl2viz_widget.language.link.linker import link
 from nl2viz_widget.language.link.mentions import Style
 from nl2viz_widget.language.link.message import Message
 from nl2viz_widget.language.link.schema import Schema
-from nl2viz_widget.language.link.taught import spell_out
+from nl2viz_widget.language.link.taught import spell_out, terms_for
 from nl2viz_widget.language.style import find_styles
 from nl2viz_widget.query.build import build_query
 from nl2viz_widget.query.query import Query
 from nl2viz_widget.query.reading import ColumnRef, Reading
 from nl2viz_widget.query.walk import find
 from nl2viz_widget.semantics.wide import as_long
-from nl2viz_widget.sources.glossary import glossary
 
 MOST_CHARACTERS = 2000
 MOST_TOKENS = 200
@@ -80,7 +79,7 @@ class Parser:
         return next(schema for schema, its in self.bases.items() if its == base)
 
     def _read_on(self, text: str, schema: Schema, previous: Reading | None) -> list[Sheet]:
-        state, terms = self._turn.state, glossary().terms
+        state, terms = self._turn.state, terms_for(text, self._turn.words, schema)
         text = spell_out(text, terms, schema)
         check_length(text)
         message = Message(text)

@@ -1,12 +1,12 @@
 """Answer a message that is about the data: draw its surest reading, or ask back."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
 from nl2viz_widget.charts.chart import Chart
 from nl2viz_widget.charts.state import ChartState
-from nl2viz_widget.core.choices import Choice, ToolCall, call
+from nl2viz_widget.core.choices import Choice, Settled, ToolCall, call
 from nl2viz_widget.core.errors import NeedsClarification, NL2VizError
 from nl2viz_widget.core.text import tr
 from nl2viz_widget.core.turn import Plan, Turn
@@ -21,6 +21,7 @@ from nl2viz_widget.language.grammar.sheet import Doubt, Sheet
 from nl2viz_widget.language.link.mentions import Number, Thing, Value
 from nl2viz_widget.language.parsing import Parser
 from nl2viz_widget.language.picked import picked_rows
+from nl2viz_widget.language.settling import settled
 from nl2viz_widget.language.style import in_order
 from nl2viz_widget.query.joins import AmbiguousJoin
 from nl2viz_widget.query.normalize import normalize
@@ -62,7 +63,7 @@ class Asking:
             plan = self._drawn(best, styles, notes)
             return replace(plan, alternatives=self._choices(others, verdict, MOST_ALTERNATIVES))
         if not sheet.doubts and (tie := clarify.tied(self.sheets, self._parser.works)):
-            raise tie
+            raise NeedsClarification(str(tie), map(self._settling, tie.choices))
         choices = self._choices(verdict.candidates, verdict, clarify.MOST_CHOICES)
         examples = (
             clarify.working(clarify.examples(sheet), self._parser.works) if len(choices) < 2 else []
@@ -114,10 +115,20 @@ class Asking:
                 styles, _ = self._looks(candidate, verdict)
                 query = self._query(candidate)
                 if query.description not in choices:
-                    choices.append(
-                        Choice(query.description, calls=self._calls(candidate, query, styles))
-                    )
+                    calls = self._calls(candidate, query, styles)
+                    word = self._settled(candidate.reading, verdict.loose_links(candidate))
+                    choices.append(Choice(query.description, calls=calls, settles=word))
         return choices
+
+    def _settled(self, reading: Reading, loose: Iterable[tuple[str, str]] = ()) -> Settled | None:
+        """The columns of an earlier result are not the source's, so no word is kept for them."""
+        sheet = self.sheets[0]
+        return None if sheet.schema in self._parser.bases else settled(sheet, reading, loose)
+
+    def _settling(self, choice: Choice) -> Choice:
+        reading = self._parser.parse(choice)[0].reading
+        word = self._settled(reading) if reading else None
+        return Choice(choice, choice.label, shareable=choice.shareable, settles=word)
 
     def _selected(self, sheet: Sheet, reading: Reading) -> Reading:
         is_drill = "drill" in sheet.cues and self._chart.selection

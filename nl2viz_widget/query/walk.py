@@ -1,7 +1,7 @@
 """Look inside terms and conditions. A nested reading is closed: nothing in it is seen."""
 
-from collections.abc import Iterator
-from typing import TypeVar
+from collections.abc import Iterator, Mapping
+from typing import Any, TypeVar
 
 from nl2viz_widget.core.values import Frozen
 from nl2viz_widget.query.reading import Aggregate, ColumnRef, Nested, Related, Window
@@ -38,6 +38,17 @@ def is_aggregated(*nodes: Frozen) -> bool:
 
 def is_per_row(node: Frozen) -> bool:
     return not is_aggregated(node) and not find(Window, node)
+
+
+def replaced(node: Any, successors: Mapping[Any, Any]) -> Any:
+    """The node with each of these parts swapped for its successor, in nested readings too."""
+    if isinstance(node, tuple):
+        return tuple(replaced(part, successors) for part in node)
+    if not isinstance(node, Frozen):
+        return node
+    if node in successors:
+        return successors[node]
+    return node.but(**{name: replaced(value, successors) for name, value in node})
 
 
 def everywhere(node: Frozen) -> Iterator[Frozen]:

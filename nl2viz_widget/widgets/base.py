@@ -1,16 +1,19 @@
 """The base of the chart and network widgets: what the chat in the page may ask of the kernel."""
 
+from collections.abc import Sequence
 from functools import partial
 from typing import Any, ClassVar
 
 import pandas as pd
 
+from nl2viz_widget.conversation.editing import Edit
 from nl2viz_widget.conversation.interpreters import Request
 from nl2viz_widget.core.choices import Choice, ToolCall
 from nl2viz_widget.core.errors import NL2VizError
 from nl2viz_widget.core.subject import S, V
 from nl2viz_widget.core.text import tr
 from nl2viz_widget.core.turn import Plan
+from nl2viz_widget.language.completion import Name, complete
 from nl2viz_widget.widgets.conversing import ConversingWidget
 from nl2viz_widget.widgets.keeping import has_magics
 from nl2viz_widget.widgets.pages import page_of
@@ -43,6 +46,8 @@ class ChatWidget(ConversingWidget[S, V]):
             return Request(plan=Plan(move=plan["move"]))
         if "tool" in plan:
             return Request(plan=Plan([ToolCall(name=plan["tool"], arguments=plan["arguments"])]))
+        if "edit" in plan:
+            return Request(Choice(message), edit=Edit(**plan["edit"]))
         if picked:  # even one that is no longer on offer may quote the data
             return Request(self._offered(Choice(message)))
         return Request(message, ask_model=ask_model)
@@ -62,9 +67,12 @@ class ChatWidget(ConversingWidget[S, V]):
     def _on_rows(self, start: int, count: int) -> dict[str, Any]:
         return page_of(self._table(self._seen), start, count)
 
-    def _on_words(self) -> list[str]:
-        """What the chat line can complete."""
-        return []
+    def _on_complete(self, text: str) -> list[dict[str, str]]:
+        return [vars(each) for each in complete(text, self._names(), self.entry)]
+
+    def _names(self) -> Sequence[Name]:
+        """The columns and values that the chat line can complete."""
+        raise NotImplementedError
 
     def _on_code(self) -> dict[str, Any]:
         from nl2viz_widget.export.code import to_code

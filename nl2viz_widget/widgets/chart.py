@@ -9,11 +9,11 @@ from nl2viz_widget.charts.chart import Chart
 from nl2viz_widget.charts.spec import ChartSpec
 from nl2viz_widget.charts.state import ChartState
 from nl2viz_widget.charts.view import ChartView
+from nl2viz_widget.conversation.editing import menu_for
 from nl2viz_widget.core.work import interruptibly
+from nl2viz_widget.language.completion import Name, names_in
 from nl2viz_widget.sources.source import Source
 from nl2viz_widget.widgets.base import ChatWidget
-
-MOST_COMPLETED_COLUMNS = 40
 
 
 class ChartWidget(ChatWidget[ChartState, ChartView]):
@@ -105,14 +105,13 @@ class ChartWidget(ChatWidget[ChartState, ChartView]):
             self.conversation.history.exchanges, self.view.state.query, self._chart.source
         )
 
-    def _on_words(self) -> list[str]:
+    def _on_menu(self, line: str, part: int) -> dict[str, Any]:
+        self._refuse_during_preview()
+        return menu_for(line, part, self.view.state, self._chart)
+
+    def _names(self) -> list[Name]:
         source = self._chart.source
-        tables = [source.tables[name] for name in source.tables_of(self.sql)]
-        columns = [(table.name, column) for table in tables for column in table.columns]
-        texts = [(table, column) for table, column in columns if column.kind == "text"]
-        profiles = [source.profile(t, column.name) for t, column in texts[:MOST_COMPLETED_COLUMNS]]
-        values = [str(value) for profile in profiles for value in profile.values[:200]]
-        return list(dict.fromkeys([*(column.name for _, column in columns), *values]))
+        return names_in(source, source.tables_of(self.sql) if self.is_drawn else [])
 
 
 def _marks_of(view: ChartView) -> object:

@@ -12,6 +12,7 @@ from typing import Any, Generic, TypeVar
 import pandas as pd
 from traitlets import Bool, Dict, Instance
 
+from nl2viz_widget.conversation.alternatives import awaited_alternatives
 from nl2viz_widget.conversation.conversation import Conversation, Reply
 from nl2viz_widget.conversation.interpreters import Request
 from nl2viz_widget.conversation.opening import Opening
@@ -108,7 +109,10 @@ class ConversingWidget(LinkedWidget, Generic[S, V]):
     @property
     def alternatives(self) -> list[Choice]:
         """Other likely readings of the last message, best first. Each can be passed to `say`."""
-        return list(self.conversation.alternatives)
+        conversation = self.conversation
+        history, is_ahead = conversation.history, conversation.is_ahead_of_code
+        awaited = history and awaited_alternatives(history.awaiting_code() if is_ahead else history)
+        return list(awaited or conversation.alternatives)
 
     def say(self, message: str) -> Reply:
         """Take one turn, as if `message` were typed in the chat."""
@@ -246,7 +250,8 @@ class ConversingWidget(LinkedWidget, Generic[S, V]):
         """The choice that has this text, if one is on offer: it may carry its own calls."""
         choices = self._transcript[-1].choices if self._transcript else []
         suggestions = self.view.suggestions if self.is_drawn and self.comm else []
-        return next((c for c in (*choices, *suggestions) if c == message), message)
+        offered = (*choices, *self.alternatives, *suggestions)
+        return next((choice for choice in offered if choice == message), message)
 
     def _listener(self, request: Request, line_id: str = "") -> Callable[[Event], None]:
         words = request.message if isinstance(request.message, str) else ""
@@ -302,12 +307,14 @@ class ConversingWidget(LinkedWidget, Generic[S, V]):
         history = self.conversation.history
         return {
             "description": view.description,
+            "parts": [] if self._preview else [part.shown() for part in self.conversation.parts],
+            "alternatives": offers(list(self.conversation.alternatives)),
             "caption": view.caption,
             "notes": [*view.notes, *self.conversation.notes],
             "suggestions": offers(list(view.suggestions)),
             "offers": offers(list(self.conversation.offers)),
             "unchecked": view is self._preview,
-            "canUndo": bool(history and history.can_move(-1)),
+            "canUndo": self.conversation.can_undo,
             "canRedo": bool(history and history.can_move(1)),
             "picture": self._picture.selector,
             "pictureId": self._picture.token,

@@ -13,6 +13,7 @@ from nl2viz_widget.conversation.opening import Opening
 from nl2viz_widget.conversation.record import Claim
 from nl2viz_widget.conversation.script import CellStart, read_line
 from nl2viz_widget.conversation.store import Place, digest
+from nl2viz_widget.conversation.words import remembered
 from nl2viz_widget.core.errors import NL2VizError
 from nl2viz_widget.core.subject import State
 from nl2viz_widget.core.text import tr
@@ -62,7 +63,7 @@ def chart_widget(ask: Ask, data: Any, state: object = None) -> ChartWidget:
         origin = earlier.origin + (origin if data is not None else "")
         ask = replace(ask, source_code=earlier.source_code)
     else:
-        tables = _as_tables(notebook_data() if data is None else data)
+        tables = as_tables(notebook_data() if data is None else data)
         reopen, start = partial(open_source, tables, encoding=ask.encoding), None
         if data is None:
             ask = replace(ask, source_code=source_code(tables))
@@ -92,7 +93,7 @@ def network_widget(
     cell = cells.current_cell()
     origin = _origin(ask, data, cell)
     network, instruction = open_network(
-        _as_tables(data), nodes, pos, ask.question, ask.sql, ask.encoding
+        as_tables(data), nodes, pos, ask.question, ask.sql, ask.encoding
     )
     code = ask.source_code or source_code(data, "G")
     if ask.sql is not None:
@@ -159,11 +160,11 @@ def _previous_chart(cell: cells.Cell | None) -> ChartWidget | None:
 def _builds_on(chart: ChartWidget, ask: Ask) -> bool:
     if ask.sql is not None:
         return False
-    turn = Turn(ask.question, chart.view.state)
+    turn = Turn(ask.question, chart.view.state, words=remembered())
     return interruptibly(is_follow_up, turn, chart.conversation.subject)
 
 
-def _as_tables(data: Any) -> Any:
+def as_tables(data: Any) -> Any:
     """An earlier chart stands for its rows, and a lone named database for itself."""
     if isinstance(data, ChartWidget):
         return data.data
@@ -171,4 +172,4 @@ def _as_tables(data: Any) -> Any:
         return data
     if len(data) == 1 and is_database(only := next(iter(data.values()))):
         return only
-    return {name: _as_tables(value) for name, value in data.items()}
+    return {name: as_tables(value) for name, value in data.items()}

@@ -7,6 +7,7 @@ import pandas as pd
 from nl2viz_widget.conversation.interpreters import Request
 from nl2viz_widget.core.choices import call
 from nl2viz_widget.core.turn import Plan
+from nl2viz_widget.language.completion import Name
 from nl2viz_widget.language.network.opening import open_network
 from nl2viz_widget.networks.network import Network
 from nl2viz_widget.networks.state import NetworkState
@@ -51,8 +52,8 @@ class NetworkWidget(ChatWidget[NetworkState, NetworkView]):
     def _on_describe(self, node: int) -> list[list[str]]:
         return self.view.describe(node)
 
-    def _on_words(self) -> list[str]:
+    def _names(self) -> list[Name]:
         network = self._network
         hubs = (-network.graph.degree).argsort(kind="stable")[:MOST_COMPLETED_NAMES]
-        columns = [column.name for column in network.columns()]
-        return list(dict.fromkeys([*columns, *(network.names.labels[node] for node in hubs)]))
+        columns = [Name(column.name, "column") for column in network.columns()]
+        return [*columns, *(Name(network.names.labels[node], "value") for node in hubs)]

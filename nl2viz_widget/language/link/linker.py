@@ -21,7 +21,7 @@ from nl2viz_widget.language.link.mentions import (
 )
 from nl2viz_widget.language.link.message import Message, senses_of
 from nl2viz_widget.language.link.schema import Schema
-from nl2viz_widget.language.link.taught import taught
+from nl2viz_widget.language.link.taught import Terms, taught
 from nl2viz_widget.language.link.values import near_values, stored_values
 from nl2viz_widget.text.spelling import split_name, traits
 
@@ -34,7 +34,7 @@ def link(
     message: Message,
     schema: Schema,
     styles: Iterable[Style],
-    glossary: Mapping[str, str],
+    glossary: Terms,
     current: Sequence[str],
 ) -> list[Mention]:
     """`current` holds the tables of the chart that is being refined."""

@@ -1,16 +1,21 @@
-"""The glossary's terms: a meaning in SQL becomes a mention, and one in words replaces the term."""
+"""The glossary's terms, and the words that answers have settled.
 
-from collections.abc import Iterator, Mapping
+A meaning in words replaces its term, and any other becomes a mention.
+"""
+
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
 import sqlglot
 from sqlglot import exp
 
+from nl2viz_widget.core.choices import Settled
 from nl2viz_widget.language.link import weights
-from nl2viz_widget.language.link.mentions import Filter, Mention, Thing
+from nl2viz_widget.language.link.mentions import Filter, Mention, Thing, Value
 from nl2viz_widget.language.link.message import Message
 from nl2viz_widget.language.link.schema import Schema
+from nl2viz_widget.query.describe import LONE_FRAME
 from nl2viz_widget.query.reading import (
     Aggregate,
     AllOf,
@@ -24,7 +29,10 @@ from nl2viz_widget.query.reading import (
     Not,
     OneOf,
 )
+from nl2viz_widget.sources.glossary import glossary
 from nl2viz_widget.text.spelling import split_name
+
+Terms = Mapping[str, str | Settled]
 
 _OPERATORS: dict[type, Any] = {exp.Add: "+", exp.Sub: "-", exp.Mul: "*", exp.Div: "/"}
 _COMPARISONS: dict[type, Any] = {
@@ -40,13 +48,37 @@ class _NotOurs(Exception):
     """The SQL names no column here, or says more than a reading can."""
 
 
-def spell_out(text: str, terms: Mapping[str, str], schema: Schema) -> str:
+def terms_for(text: str, words: Sequence[Settled], schema: Schema) -> Terms:
+    """The settled words of this message and source, and the glossary's terms, which come first."""
+    taught = glossary().terms
+    if not words:
+        return taught
+    message, known = Message(text), {split_name(term.casefold()) for term in taught}
+    settled = {
+        word.word: word.but(table=table)
+        for word in words
+        if any(_uses(message, {word.word: word})) and split_name(word.word.casefold()) not in known
+        for table in _tables_of(word, schema)
+    }
+    return {**settled, **taught}
+
+
+def _tables_of(word: Settled, schema: Schema) -> list[str]:
+    """A frame is `df` in a call and has its variable's name in a magic. It may gain columns."""
+    names = schema.tables if word.table == LONE_FRAME else (LONE_FRAME, word.table)
+    tables = (schema.tables[name] for name in names if name in schema.tables)
+    return [table.name for table in tables if table.column.keys() >= set(word.columns)]
+
+
+def spell_out(text: str, terms: Terms, schema: Schema) -> str:
     """The message with each term that is defined in words replaced by those words."""
     message = Message(text)
     reached = len(message.tokens)
     for start, end, meaning in sorted(_uses(message, terms), key=lambda use: (-use[1], use[0])):
         if end <= reached:
             reached = start
+            if isinstance(meaning, Settled):
+                continue
             if _is_prose(meaning) and _meaning(meaning, schema) is None:
                 text = (
                     text[: message.tokens[start].start]
@@ -56,8 +88,11 @@ def spell_out(text: str, terms: Mapping[str, str], schema: Schema) -> str:
     return text
 
 
-def taught(message: Message, terms: Mapping[str, str], schema: Schema) -> Iterator[Mention]:
+def taught(message: Message, terms: Terms, schema: Schema) -> Iterator[Mention]:
     for start, end, meaning in _uses(message, terms):
+        if isinstance(meaning, Settled):
+            yield _settled(start, end, meaning)
+            continue
         found = _meaning(meaning, schema)
         if isinstance(found, Condition):
             yield Filter(start, end, found, cost=weights.TAUGHT)
@@ -65,7 +100,15 @@ def taught(message: Message, terms: Mapping[str, str], schema: Schema) -> Iterat
             yield Thing(start, end, found, cost=weights.TAUGHT)
 
 
-def _uses(message: Message, terms: Mapping[str, str]) -> Iterator[tuple[int, int, str]]:
+def _settled(start: int, end: int, word: Settled) -> Mention:
+    """It is loose, so the chart has a note on it, and a value is kept from any model."""
+    column = ColumnRef(table=word.table, column=word.column)
+    if word.value is None:
+        return Thing(start, end, column, cost=weights.TAUGHT, loose=True)
+    return Value(start, end, column, (word.value,), cost=weights.TAUGHT, loose=True)
+
+
+def _uses(message: Message, terms: Terms) -> Iterator[tuple[int, int, str | Settled]]:
     said = set(message.singulars)
     for term, meaning in terms.items():
         words = list(split_name(term.casefold()))
