@@ -59,7 +59,7 @@ def select_for(reading: Reading, context: Context, for_display: bool = True) -> 
     if grouped:
         scope = _groups(reading, context, keys, filters)
     else:
-        read = [*find(ColumnRef, *kept, *later), *find(Quantiles, *kept)]
+        read: list[Term] = [*find(ColumnRef, *kept, *later), *find(Quantiles, *kept)]
         table = context.paths.finest(tables_of(*kept) or [reading.table])
         scope = rows_of(context, table, read, filters)[0]
     if windows := find(Window, reading):

@@ -12,12 +12,13 @@ from nl2viz_widget.language.link.mentions import (
 from nl2viz_widget.language.link.schema import Schema
 from nl2viz_widget.query.reading import Aggregate, Arithmetic, ColumnRef, Term
 from nl2viz_widget.query.walk import find, is_per_row
+from nl2viz_widget.semantics.columns import Columns
 from nl2viz_widget.text.spelling import has_trait, phrases, split_name, traits
 
 COUNT = Aggregate(function="count")
 
 
-def summarised(schema: Schema, term: Term) -> Term:
+def summarised(schema: Columns, term: Term) -> Term:
     """What a quantity comes to in a group, when no aggregate is named."""
     if not is_per_row(term):
         return term

@@ -84,7 +84,10 @@ class _Rules:
         self._rules: dict[str, Sequence[Rule]] = {
             "r": self._readings(),
             "t": [*self._summaries(), *self._terms()],
-            "T": [("{L} and {t}", lambda others, last: (*others, last)), ("{t}", lambda only: (only,))],
+            "T": [
+                ("{L} and {t}", lambda others, last: (*others, last)),
+                ("{t}", lambda only: (only,)),
+            ],
             "L": _lists("t", "L", ", "),
             "c": list(self._conditions()),
             "A": _lists("c", "A", " and "),

@@ -155,9 +155,8 @@ def _by_kind(reading: Reading, kind: str | None, parts: Sequence[Part]) -> Readi
     """With nothing else to compare, the totals of like columns are compared with each other."""
     functions = {getattr(term, "function", None) for term in reading.measures}
     is_alike = len(reading.measures) > 1 and len(functions) == 1 and None not in functions
-    is_compared = (
-        kind or len(reading.measures) > 2 or _all(Ranking, parts) or _all(Calculation, parts)
-    )
+    is_ranked = any(isinstance(part, Ranking | Calculation) for part in parts)
+    is_compared = kind or len(reading.measures) > 2 or is_ranked
     return reading.but(by_kind=bool(is_alike and is_compared and not reading.dimensions))
 
 

@@ -83,9 +83,9 @@ def _literals(question: Question, found: Candidates, parts: Sequence[Part]) -> I
         likeness = found.blank()
         likeness[:, LINKED] = found.covering(literal)
         yield Node(type(literal).__name__.upper(), literal, likeness=likeness)
-    earlier = [part.count for part in parts if isinstance(part, Ranking)]
+    earlier: list[object] = [part.count for part in parts if isinstance(part, Ranking)]
     tests = [part.condition for part in parts if isinstance(part, Filter)]
-    earlier += [constant.value for constant in find(Constant, *tests)][:4]  # type: ignore[misc]
+    earlier += [constant.value for constant in find(Constant, *tests)][:4]
     known = [literal.value for literal in said if isinstance(literal, Number)]
     for value in dict.fromkeys(earlier):
         if isinstance(value, int | float) and not isinstance(value, bool) and value not in known:
@@ -139,8 +139,9 @@ def _relations(nodes: Sequence[Node], words: int, schema: Schema) -> Floats:
     for places in readers.values():
         if len(places) > 1:
             ties[np.ix_(places, places)] = TIES.index("column")
-    for at in np.flatnonzero(np.isin(kinds, [KINDS.index("NUMBER"), KINDS.index("PERIOD")])):
-        for other in np.flatnonzero(kinds == KINDS.index("COLUMN")):
+    columns = [at for at, node in enumerate(nodes) if node.kind == "COLUMN"]
+    for at in (at for at, node in enumerate(nodes) if node.kind in ("NUMBER", "PERIOD")):
+        for other in columns:
             fit = _fit(nodes[at].meaning, nodes[other].meaning, schema)
             ties[at, other] = ties[other, at] = TIES.index(fit)
     np.fill_diagonal(ties, TIES.index("self"))

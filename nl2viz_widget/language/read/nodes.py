@@ -163,7 +163,8 @@ class Candidates:
         return [node for node in nodes if node in kept and scores[node] > LEAST_VALUE_STRENGTH]
 
     def _earlier_values(self) -> Iterator[Stored]:
-        for test in find(Compare | OneOf, self._previous) if self._previous else ():  # type: ignore[arg-type,var-annotated]
+        previous = [self._previous] if self._previous else []
+        for test in (*find(Compare, *previous), *find(OneOf, *previous)):
             for column in find(ColumnRef, test)[:1]:
                 values = [c.value for c in find(Constant, test) if isinstance(c.value, str)]
                 yield from (Stored(column, value) for value in islice(values, MOST_VALUES))

@@ -175,7 +175,7 @@ class Terms:
             # The column holds years, months or hours already.
             require(self._schema.is_time(term) and cut != "weekend")
             require(self._schema.is_year(term) == (cut in ("year", "decade")))
-            return Bin(binned=term, width=10) if cut == "decade" else term  # type: ignore[no-any-return]
+            return Bin(binned=term, width=10) if cut == "decade" else term
         require(isinstance(term, ColumnRef | SpelledTime))
         require(cut == "hour" or getattr(term, "spelling", "") != "clock")
         require(cut != "hour" or kind_of(term, self._schema.source) != "date")
