@@ -14,7 +14,7 @@ from nl2viz_widget.widgets.chart import ChartWidget
 from nl2viz_widget.widgets.network import NetworkWidget
 
 PAGE = Path(__file__).with_name("reference.md")
-SHARED = "say stream call undo redo stop notes save to_code close"
+SHARED = "say alternatives stream call undo redo stop notes save to_code close"
 
 
 def table(header, rows):

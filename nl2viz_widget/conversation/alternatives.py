@@ -19,9 +19,9 @@ def readings_of(plan: Plan, view: View) -> tuple[Alternative, ...]:
 
 
 def last_alternatives(history: History[Any]) -> list[Choice]:
-    """Those of a kept chat's last turn, unless something was undone after it."""
-    exchanges = history.exchanges
-    return exchanges[-1].alternatives if exchanges and not history.can_move(1) else []
+    """Those of a kept chat's last turn, unless it is suspended or a later one was undone."""
+    last = next(entry for entry in reversed(history.done) if not entry.waiting)
+    return [] if last.obstacle or history.can_move(1) else last.today[0].alternatives
 
 
 def awaited_alternatives(history: History[Any]) -> list[Choice]:

@@ -148,6 +148,9 @@ class Conversation(Generic[S, V]):
     def _base(self, request: Request) -> History[S] | None:
         """The history that a request builds on. Asking the model instead replaces a turn."""
         history = self.history
+        if history and request.replaces:
+            # Turns that wait for their code would stand between a pick and the turn it replaces.
+            return history.but(position=history.next_to_move(-1) or 0)
         if history and request.ask_model:
             last = history.entries[history.next_to_move(-1) or 0].exchange
             if (last.message, last.by) == (request.message, "built-in"):
@@ -161,7 +164,9 @@ class Conversation(Generic[S, V]):
             return await self._accept(offered, turn)
         if text := await self._said_again(request, turn):
             return text
-        self.author, turn.words = "built-in", await work.blocking(words.remembered)
+        self.author = "built-in"
+        if not (request.plan or self.notices):  # a store that has failed is left alone
+            turn.words = await work.blocking(words.remembered)
         plan, self.author = await interpret(request, turn, self.subject)
         if plan.move:
             return await self._move(-1 if plan.move == "undo" else 1, request, turn)

@@ -78,8 +78,7 @@ class History(Frozen, Generic[S]):
     @property
     def replaced_state(self) -> S | None:
         """The state that another reading of the last turn starts from. None before the first."""
-        last = max(n for n, entry in enumerate(self.done) if entry.applies)
-        earlier = [entry for entry in self.entries[: self.turn_of(last)] if entry.applies]
+        earlier = [e for e in self.entries[: self.turn_of(self.position)] if e.applies]
         return earlier[-1].today[1] if earlier else None
 
     @property

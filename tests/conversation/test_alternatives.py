@@ -1,8 +1,11 @@
+from pathlib import Path
+
 import pytest
 
 import nl2viz_widget as nv
 from nl2viz_widget.language import charts
 from tests.data import as_dict, sales
+from tests.kernel import Kernel
 from tests.unsure import interpreter
 
 READINGS = {
@@ -113,6 +116,25 @@ def test_a_click_outlives_the_line_of_code_that_it_corrected(stored):
     again = nv.chart("total revenue by region", sales(), key="k")
     again.say("just the one")
     assert as_dict(again) == {"Asia": 30, "Europe": 10}
+
+
+def test_picks_in_a_notebook_survive_run_all_and_keep_in_cell(monkeypatch):
+    monkeypatch.delenv("NL2VIZ_STORE")
+    monkeypatch.setenv("PYTHONPATH", str(Path(__file__).parents[2]))
+    cell = "%%nl2chart sales -o w\nhow is it going"
+    with Kernel("notebook.ipynb") as kernel:
+        kernel.run(f"import tests.unsure; tests.unsure.script({READINGS!r})")
+        for _ in range(2):
+            kernel.run(cell, "first")
+            kernel.run("w.say(w.alternatives[1]); w.say('only Europe')", "second")
+            assert kernel.value("w.view.description") == f"{PRODUCTS}, region = Europe"
+        # The click comes while the second cell has yet to run again.
+        (widget,) = kernel.run(cell, "first").widgets
+        kernel.chat(widget, AVERAGE, picked=True)
+        kernel.run(cell, "first")
+        assert kernel.value("[w.view.description, w.spec.kind]") == [AVERAGE, "bar"]
+        kernel.run(kernel.value("w._on_cell()"), "third")
+        assert kernel.value("[w.view.description, w.spec.kind]") == [AVERAGE, "bar"]
 
 
 def test_a_choice_can_be_a_first_question(monkeypatch):
