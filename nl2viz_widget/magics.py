@@ -140,7 +140,7 @@ class _HelpEndOutsideQuestions(HelpEnd):
         return super().find(lines)  # type: ignore[no-untyped-call]
 
 
-@context_matcher(priority=100)
+@context_matcher(priority=100)  # type: ignore[untyped-decorator]
 def complete_question(context: CompletionContext) -> SimpleMatcherResult:
     """Tab in the body of a `%%nl2chart` cell completes columns, values and phrases."""
     above = "\n".join(context.full_text.split("\n")[: context.cursor_line])

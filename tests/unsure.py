@@ -21,7 +21,7 @@ def interpreter(readings, asks_back=()):
         plans = [_interpret(replace(turn, message=text), chart) for text in readings[turn.message]]
         for plan in plans:
             (query,) = (call.arguments["query"] for call in plan.calls if call.name == "set_query")
-            word = settled(sheet, query.reading)
+            word = settled(sheet, query.reading, follows=plan.calls[0].name != "reset_style")
             choices.append(Choice(query.description, calls=plan.calls, settles=word))
         if turn.message in asks_back:
             raise nv.NeedsClarification("Pick a reading.", choices)

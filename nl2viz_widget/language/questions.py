@@ -116,18 +116,21 @@ class Asking:
                 query = self._query(candidate)
                 if query.description not in choices:
                     calls = self._calls(candidate, query, styles)
-                    word = self._settled(candidate.reading, verdict.loose_links(candidate))
+                    word = self._settled(candidate, verdict.loose_links(candidate))
                     choices.append(Choice(query.description, calls=calls, settles=word))
         return choices
 
-    def _settled(self, reading: Reading, loose: Iterable[tuple[str, str]] = ()) -> Settled | None:
+    def _settled(
+        self, candidate: Candidate, loose: Iterable[tuple[str, str]] = ()
+    ) -> Settled | None:
         """The columns of an earlier result are not the source's, so no word is kept for them."""
         sheet = self.sheets[0]
-        return None if sheet.schema in self._parser.bases else settled(sheet, reading, loose)
+        if sheet.schema in self._parser.bases:
+            return None
+        return settled(sheet, candidate.reading, candidate.follows, loose)
 
     def _settling(self, choice: Choice) -> Choice:
-        reading = self._parser.parse(choice)[0].reading
-        word = self._settled(reading) if reading else None
+        word = self._settled(_parsed(self._parser.parse(choice)[0]))
         return Choice(choice, choice.label, shareable=choice.shareable, settles=word)
 
     def _selected(self, sheet: Sheet, reading: Reading) -> Reading:

@@ -19,13 +19,14 @@ Meaning = tuple[ColumnRef, str | None]
 
 
 def settled(
-    sheet: Sheet, reading: Reading, loose: Iterable[tuple[str, str]] = ()
+    sheet: Sheet, reading: Reading, follows: bool, loose: Iterable[tuple[str, str]] = ()
 ) -> Settled | None:
     """One column or value of the reading is not named, and one word names nothing else in it.
 
-    `loose` holds the words that resemble a name in the reading, each with that name.
+    A reading that `follows` need not name what the chart has. `loose` holds the words that
+    resemble a name in the reading, each with that name.
     """
-    previous = sheet.question.previous
+    previous = sheet.question.previous if follows else None
     used = set(_meanings(reading))
     links = [(mention, meaning) for mention in sheet.offered for meaning in _linked(mention)]
     known = {meaning for mention, meaning in links if _is_spelled(mention)}

@@ -11,7 +11,7 @@ from tests.unsure import interpreter
 
 ASKED = "total zorbs by season"
 READINGS = {
-    ASKED: ["total cnt by season", "total km by season", "count by season"],
+    ASKED: ["total cnt by season", "total km by season", "cnt and km by season"],
     "各season的租车量": ["各season的cnt"],
     "total cnt by season for uptown": [
         "total cnt by season for North",
@@ -20,7 +20,7 @@ READINGS = {
     "average blips by season": ["average cnt by season", "average km by season"],
     "zorbs by frobs": ["total cnt by season"],
     "total km by season please": ["total cnt by season"],
-    "count by season of the drenched": ["count by season where dry is false"],
+    "total km by season of the drenched": ["total km by season where dry is false"],
 }
 
 

@@ -1,7 +1,8 @@
 """The menus of a measure, a summary, a grouping, a period and a top N."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import islice
+from typing import Any
 
 from nl2viz_widget.core.text import tr
 from nl2viz_widget.language.grammar.grains import fitting_grain
@@ -32,15 +33,16 @@ TOPS = (3, 5, 10, 20, 50)
 
 
 def menu_of(part: Part, reading: Reading, schema: Schema) -> Menu:
-    make = {
+    makers: dict[str, Callable[[Any, Reading, Schema], Menu]] = {
         "measure": _measures,
         "summary": _summaries,
         "grouping": _groupings,
         "period": _periods,
         "filter": filter_menu,
         "top": _tops,
-    }[part.kind]
-    return make(part.node, reading.but(conditions=tuple(filters_of(reading.conditions))), schema)
+    }
+    listed = reading.but(conditions=tuple(filters_of(reading.conditions)))
+    return makers[part.kind](part.node, listed, schema)
 
 
 def _swapped(reading: Reading, old: Term, new: Term) -> Reading:
@@ -77,7 +79,7 @@ def _measures(old: Term, reading: Reading, schema: Schema) -> Menu:
     own = old.of if isinstance(old, Aggregate) and old.of and not old.only else old
     others = [term for term in map(unwrapped, reading.measures) if term != old]
     quantities = filter(schema.is_quantity, schema.columns(table)[:MOST_COLUMNS])
-    terms = {column: _measured(column, old, schema) for column in quantities}
+    terms: dict[Term, Term] = {column: _measured(column, old, schema) for column in quantities}
     if not is_per_row(old):
         count = old if own == COUNT else COUNT.but(rows_of=table)
         terms[count] = count
@@ -107,7 +109,7 @@ def _measured(column: Term, old: Term, schema: Schema) -> Term:
 
 def _summaries(old: Aggregate, reading: Reading, schema: Schema) -> Menu:
     assert old.of
-    names = {}
+    names: dict[str, str] = {}
     if schema.is_numeric(old.of) and not schema.is_identifier(old.of):
         names |= {"sum": tr("sum"), "mean": tr("average"), "median": tr("median")}
         names |= {"stddev": tr("standard deviation")}
@@ -138,7 +140,7 @@ def _groupings(old: Term, reading: Reading, schema: Schema) -> Menu:
         label = _name(column, changed, schema)
         label = f"{_home(column, reading)}.{label}" if label in menu.options else label
         menu.add(label, reading if new == old else changed, new == old)
-    is_needed = old == reading.limit_within or find(Nested, reading) or find(Window, reading)
+    is_needed = any([old == reading.limit_within, find(Nested, reading), find(Window, reading)])
     if others and not is_needed:
         order = tuple(order for order in reading.order if order.by != old)
         menu.actions[tr("Remove")] = bare.but(dimensions=others, order=order)
