@@ -91,6 +91,7 @@ class Profile:
 
     # The rows that were looked at.
     rows: int
+    # Spellings of one label may count as one.
     distinct: int
     nulls: int
     low: Any

@@ -60,13 +60,25 @@ def find_variants(name: str, counts: Mapping[str, int]) -> Variants:
     return Variants(groups, not (are_codes or are_letters))
 
 
-def _groups(labels: Sequence[str], ignore_case: bool) -> list[list[str]]:
-    keys = pc.utf8_normalize(pa.array(labels, pa.string()), "NFKD")
+def spare_spellings(name: str, labels: pa.Array) -> int:
+    """How many fewer these distinct labels are once they are merged."""
+    short = labels.filter(pc.less_equal(pc.utf8_length(labels), LONGEST_LABEL))
+    if len(pc.unique(_keys(short, ignore_case=True))) == len(short):
+        return 0
+    return len(find_variants(name, dict.fromkeys(short.to_pylist(), 1)).drawn_as)
+
+
+def _keys(labels: pa.Array, ignore_case: bool) -> pa.Array:
+    keys = pc.utf8_normalize(labels, "NFKD")
     if ignore_case:
         keys = pc.replace_substring(pc.utf8_lower(pc.utf8_upper(keys)), "ß", "ss")
     keys = pc.replace_substring_regex(keys, r"[\x{200b}\x{feff}\x{ad}]", "")
     keys = pc.utf8_trim_whitespace(pc.replace_substring_regex(keys, r"\s+", " "))
-    keys = pc.replace_substring_regex(keys, r"([^.。 ]) ?[.。]$", r"\1")
+    return pc.replace_substring_regex(keys, r"([^.。 ]) ?[.。]$", r"\1")
+
+
+def _groups(labels: Sequence[str], ignore_case: bool) -> list[list[str]]:
+    keys = _keys(pa.array(labels, pa.string()), ignore_case)
     if len(pc.unique(keys)) == len(labels):
         return []
     by_key = defaultdict(list)

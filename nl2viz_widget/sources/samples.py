@@ -2,6 +2,7 @@
 
 import unicodedata
 from collections import Counter
+from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
@@ -10,6 +11,7 @@ import pyarrow.compute as pc
 
 from nl2viz_widget.sources.arrow import counts_of, kind_of, plain
 from nl2viz_widget.sources.catalog import Column, Profile
+from nl2viz_widget.sources.labels import spare_spellings
 
 COMMONEST = 200
 LONGEST_VALUE = 200
@@ -53,6 +55,14 @@ class Sample:
             low, high = present[0], present[-1]
         listed = tuple(counted.field(0).take(commonest).to_pylist())
         return Profile(rows, len(counted), nulls, low, high, listed, self.exact)
+
+    @cached_property
+    def label_profile(self) -> Profile:
+        """Spellings of one label count once, so that a question sums up the rows that share it."""
+        if not self.exact or kind_of(self.values.type) != "text" or self._column.order:
+            return self.profile
+        spare = spare_spellings(self._column.name, pc.unique(self.values).drop_null())
+        return replace(self.profile, distinct=self.profile.distinct - spare)
 
     @property
     def repeats(self) -> int:

@@ -52,7 +52,7 @@ class SqlSource(Source):
 
     def profile(self, table: str, column: str) -> Profile:
         with as_query_errors():
-            return self._sample(table, column).profile
+            return self._sample(table, column).label_profile
 
     def find_values(
         self, phrases: Collection[str], tables: Collection[str], *, scan: bool = True

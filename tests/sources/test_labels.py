@@ -117,3 +117,12 @@ def test_joined_files_spell_alike_unless_that_repeats_a_key(towns, total):
         "towns": saved(f"name,tax\n{towns}", "towns.csv"),
     }
     assert rows(files, "SELECT SUM(n * tax) FROM orders JOIN towns ON city = name") == [[total]]
+
+
+@pytest.mark.parametrize("source", [as_file, in_sqlite, pd.DataFrame.copy])
+def test_a_label_whose_spellings_have_one_row_each_is_one_bar(source):
+    chart = nv.chart("sales by city", source(SALES[1:]))
+    if source is not as_file:
+        chart.say("merge labels")
+    assert len(chart.data) == 3
+    assert totals(chart) == MERGED | {"Köln": 20}
