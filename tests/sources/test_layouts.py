@@ -199,6 +199,11 @@ NORTH, SOUTH = "North,tea,10\nNorth,jam,20\nNorth,oil,45\n", "South,tea,7\nSouth
         f"{NORTH}North Total,,80\n{SOUTH}South Total,,１６\n",
         f"{NORTH}North,,75\n{SOUTH}South,,16\n,,91\n",
         f"{NORTH}{SOUTH},,91\n",
+        f"World total,every one,91\n{NORTH}{SOUTH}",
+        f"{NORTH}{SOUTH}TOTAL (both shops),groceries,91\n",
+        f"{NORTH}{SOUTH}Total,,91\nAverage,,18.2\nMax,,45\nMin,,7\n",
+        f"{NORTH}{SOUTH}Mean:,,18\nTotal,,91\n",
+        f"{NORTH}{SOUTH}Average,,18.20\n",
         f"{NORTH}North 小计,,75\n{SOUTH}South 小计,,16\n合计,,91\n",
         f"{NORTH}North Ergebnis,,75\n{SOUTH}South Ergebnis,,16\nGesamtergebnis,,91\n",
     ],
@@ -217,6 +222,8 @@ def test_totals_are_left_out_with_a_note(rows):
         "Soap,10\nBrush,20\nTotal Care,30\nPaste,5\n",
         "All,5\nSome,5\nNone of it,2\n",
         "a,1\nb,2\n,3\n",
+        "Ann,5\nBo,3\nMax,5\n",
+        "Good,50\nPoor,10\nAverage,25\n",
     ],
 )
 def test_a_row_that_only_looks_like_a_total_stays(rows):

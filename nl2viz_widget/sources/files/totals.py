@@ -38,11 +38,28 @@ _ALONE = rf"\W*(?:{_WORDS}|all|overall|計)\W*"
 _AFTER = rf"(.*?\S)(?:\W+|(?<![a-z]))(?:{_WORDS}|計)\W*"
 _BEFORE = rf"(?:{_WORDS}|all)\W+(?:(?:for|of) )?(.+?)[):]*"
 _HINT = f"{_WORDS}|^\\W*(?:over)?all\\b|計"
+# What a sheet may give beside its total, and how many rows from its end.
+_MEANS = ("average", "avg", "mean", "mittelwert", "durchschnitt", "moyenne", "平均", "平均值")
+_STATISTICS = dict.fromkeys(_MEANS, "mean") | {"minimum": "min", "maximum": "max"}
+_STATISTICS |= {name: name for name in ("median", "min", "max", "count", "std")}
+FOOT_ROWS = 8
 _YEAR_NAME = re.compile(r"(?i)(^|[^a-z])(year|yr|fy|jahr)$|年")
 
 
 def total_rows(texts: pa.Table, typed: Sequence[pa.ChunkedArray], comma: bool) -> dict[int, str]:
     """Their places, each with its label."""
+    table = _Table(texts, typed, comma)
+    if statistics := table.statistics():
+        # They would spoil the sum of a total that follows them.
+        rest = np.delete(np.arange(texts.num_rows), list(statistics))
+        among = _sums(texts.take(rest), [values.take(rest) for values in typed], comma)
+        others = {int(rest[row]): label for row, label in among.items()}
+        if confirmed := table.confirmed(statistics, others):
+            return dict(sorted((others | confirmed).items()))
+    return _sums(texts, typed, comma)
+
+
+def _sums(texts: pa.Table, typed: Sequence[pa.ChunkedArray], comma: bool) -> dict[int, str]:
     table = _Table(texts, typed, comma)
     worded = dict(_worded(typed, table.may_be_sums))
     # "Total Care" among "North total" and "South total" would spoil their sums.
@@ -78,6 +95,10 @@ def _worded(
 def _matching(worded: dict[int, str], pattern: str) -> list[int]:
     fitting = {word for word in set(worded.values()) if re.fullmatch(pattern, word, re.I)}
     return sorted(row for row, word in worded.items() if word in fitting)
+
+
+def _statistic(label: str) -> str:
+    return _STATISTICS.get(label.lower().rstrip(":."), "")
 
 
 @lru_cache(maxsize=4096)
@@ -117,7 +138,10 @@ class _Table:
         of_group = having(lambda word: _stem(word) in held) & ~is_all
         gaps, agreed = self._has_gaps(rows), self._agreed(rows, labels)
         is_plain = gaps | is_bare | of_group | having(lambda word: self._is_name(_stem(word)))
-        found = agreed & (is_plain | (labels[agreed].nunique() > 1))
+        # Whatever else its label says, as in "World total", it stands before or after the rest.
+        last, places = self._texts.num_rows - len(rows), np.arange(len(rows))
+        is_outermost = ((rows == places) | (rows == last + places)) & (last > 2)
+        found = agreed & (is_plain | is_outermost | (labels[agreed].nunique() > 1))
         # One wrong cell spoils a sum, so some rows are believed without.
         found |= having(lambda word: re.search(_SURE, word, re.I)) & (gaps | is_bare)
         found |= of_group & (of_group & agreed).any()
@@ -130,6 +154,31 @@ class _Table:
             if is_outer and is_bare[at] and (labels == labels.iloc[at]).sum() == 1:
                 found[at] |= self._stands_out(rows[at], labels.iloc[at], rows, gaps[at])
         return list(rows[found].tolist())
+
+    def statistics(self) -> dict[int, str]:
+        """The last rows that have a label such as "Average"."""
+        start = max(self._texts.num_rows - FOOT_ROWS, 2)
+        return {
+            row: label
+            for values in self._texts.columns[:2]
+            for row, label in enumerate(values[start:].to_pylist(), start)
+            if label and _statistic(label)
+        }
+
+    def confirmed(self, statistics: dict[int, str], totals: dict[int, str]) -> dict[int, str]:
+        """Those that hold what their label says of the other rows."""
+        if not self._amount_places:
+            return {}
+        details = pd.DataFrame(np.delete(self._amounts, [*statistics, *totals], axis=0))
+        found = {}
+        for row, label in statistics.items():
+            own, true = self._amounts[row], details.agg(_statistic(label)).to_numpy()
+            agrees = abs(own - true) <= np.minimum(0.5, 0.02 * abs(true))
+            if agrees.any() and 2 * agrees.sum() >= np.isfinite(own).sum():
+                found[row] = label
+        # A Max may well have the best mark.
+        is_chance = not totals and [_statistic(label) for label in found.values()] == ["max"]
+        return {} if is_chance else found
 
     def unlabelled(self, known: Sequence[int]) -> list[int]:
         """ROLLUP leaves a label empty. All rows with that gap must add up, or it is chance."""
