@@ -22,6 +22,7 @@ from nl2viz_widget.query.reading import (
 from nl2viz_widget.query.rows import rows_of
 from nl2viz_widget.query.scope import Context, Scope, column, identifier, named
 from nl2viz_widget.query.walk import find
+from nl2viz_widget.query.windows import years_apart
 from nl2viz_widget.sources.catalog import name_words
 from nl2viz_widget.sources.dialects.template import fill
 from nl2viz_widget.sources.source import Source
@@ -32,8 +33,15 @@ _MILLISECONDS = {"day": 86_400_000, "hour": 3_600_000}
 _CALENDAR_WORDS = {"year", "quarter", "month", "week", "weekday", "weekend", "season", "holiday"}
 
 
-def period_of(term: Term, source: Source) -> Bucket | None:
-    """The periods that grouping by a term makes. A column of whole days makes some too."""
+def holds_years(term: Term, source: Source) -> bool:
+    is_named = isinstance(term, ColumnRef) and {"year", "yr", "年"} & {*name_words(term.column)}
+    return bool(is_named and years_apart(term, source))
+
+
+def period_of(term: Term, source: Source) -> Bucket | ColumnRef | None:
+    """The periods that grouping by a term makes. A column of whole days or years makes some too."""
+    if isinstance(term, ColumnRef) and holds_years(term, source):
+        return term
     if isinstance(term, Bucket):
         return term if term.grain in dates.PERIODS and is_temporal(term.of, source) else None
     if not isinstance(term, ColumnRef) or not is_temporal(term, source):
@@ -44,13 +52,13 @@ def period_of(term: Term, source: Source) -> Bucket | None:
 
 def with_empty_periods(
     groups: Scope,
-    period: Bucket,
+    period: Bucket | ColumnRef,
     keys: Sequence[Term],
     aggregates: Sequence[Aggregate],
     filters: Sequence[Condition],
 ) -> Scope:
     """The groups, with a row for every period of every group. `period` is one of the keys."""
-    context, time = groups.context, period.of
+    context, time = groups.context, period.of if isinstance(period, Bucket) else period
     timed = [key for key in keys if reads_only(time, key)]
     limits = [test for test in filters if reads_only(time, test)]
     others = [key for key in keys if key not in timed]
@@ -94,23 +102,25 @@ def _follows_calendar(keys: Sequence[Term], filters: Sequence[Condition]) -> boo
 def _calendar(
     context: Context, time: ColumnRef, unit: Grain, filters: Sequence[Condition]
 ) -> Scope:
-    """Each day or hour from the first row to the last, in the place of the time column."""
+    """Each day, hour or year from the first row to the last, in the place of the time column."""
     rows = rows_of(context, time.table, [time], filters)[0]
+    apart = years_apart(time, context.source)
     first, last = (
-        dates.period_number(end(this=rows.sql(time)), unit)[0] for end in (exp.Min, exp.Max)
+        end if apart else dates.period_number(end, unit)[0]
+        for end in (exp.Min(this=rows.sql(time)), exp.Max(this=rows.sql(time)))
     )
     ends = named(first, "first_step"), named(last - first, "steps")
     span, hundred = context.step("span", rows.select.select(*ends)), _hundred(context)
     high, middle = column("n", "high") * 10_000, column("n", "middle") * 100
     step, select = high + middle + column("n", "low"), exp.Select().from_(span)
     for name, part in (("high", high), ("middle", middle), ("low", step)):
-        within = part <= column("steps", span.name)
+        within = (part * apart if apart else part) <= column("steps", span.name)
         select = select.join(hundred.copy(), on=within, join_alias=identifier(name))
     moment = fill(
-        "EPOCH_MS(CAST(:first + :step AS BIGINT) * :size)",
+        ":first + :step * :size" if apart else "EPOCH_MS(CAST(:first + :step AS BIGINT) * :size)",
         first=column("first_step", span.name),
         step=step,
-        size=_MILLISECONDS[unit],
+        size=apart or _MILLISECONDS[unit],
     )
     table = context.step("calendar", select.select(named(moment, time.column)))
     return Scope(context, exp.Select().from_(table), known={time: column(time.column, table.name)})

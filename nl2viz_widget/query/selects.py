@@ -7,7 +7,7 @@ from typing import Literal
 from sqlglot import exp
 
 from nl2viz_widget.query import dates
-from nl2viz_widget.query.calendar import period_of, with_empty_periods
+from nl2viz_widget.query.calendar import holds_years, period_of, with_empty_periods
 from nl2viz_widget.query.conditions import ORDERINGS, all_hold
 from nl2viz_widget.query.grouping import group, home_of, regroup
 from nl2viz_widget.query.joins import Paths
@@ -138,7 +138,7 @@ def _groups(
 
 def _counted_period(
     reading: Reading, keys: list[Term], source: Source, *, folded: bool
-) -> Bucket | None:
+) -> Bucket | ColumnRef | None:
     """The key whose empty periods count: those averaged over, or those that a window looks back on.
 
     A column of days that is averaged over is replaced among the keys by its periods.
@@ -149,7 +149,8 @@ def _counted_period(
                 keys[at] = period
                 return period
         return None
-    along = find(Bucket, *reading.dimensions[:1])
+    first = reading.dimensions[:1]
+    along = [*find(Bucket, *first), *(term for term in first if holds_years(term, source))]
     looks_back = any(
         window.window in ("moving_average", "growth", "change") for window in find(Window, reading)
     )

@@ -13,6 +13,7 @@ from nl2viz_widget.query.overlap import share_within
 from nl2viz_widget.query.reading import Bucket, ColumnRef, Order, Reading, Term, Window
 from nl2viz_widget.query.scope import Scope, ratio
 from nl2viz_widget.query.walk import is_aggregated
+from nl2viz_widget.sources.source import Source
 
 YEARS = range(1000, 3000)
 
@@ -80,17 +81,23 @@ def sort_keys(order: Sequence[Order], scope: Scope) -> list[exp.Ordered]:
     ]
 
 
+def years_apart(term: Term, source: Source) -> int | None:
+    """How far apart neighbours are, in a column of numbers that may be years."""
+    if not isinstance(term, ColumnRef) or kind_of(term, source) != "integer":
+        return None
+    profile = source.profile(term.table, term.column)
+    if profile.low not in YEARS or profile.high not in YEARS:
+        return None
+    # A census may come every fifth year.
+    gaps = [year - profile.low for year in profile.values if year is not None]
+    return (math.gcd(*gaps) or 1) if len(gaps) > 2 else 1
+
+
 def _calendar(dimension: Term, scope: Scope) -> tuple[exp.Expr, int] | None:
-    source = scope.context.source
     if isinstance(dimension, Bucket):
         return dates.period_number(scope.sql(dimension), dimension.grain)
-    if isinstance(dimension, ColumnRef) and kind_of(dimension, source) == "integer":
-        profile = source.profile(dimension.table, dimension.column)
-        if profile.low in YEARS and profile.high in YEARS:
-            # A census may come every fifth year.
-            gaps = [year - profile.low for year in profile.values if year is not None]
-            return scope.sql(dimension), (math.gcd(*gaps) or 1) if len(gaps) > 2 else 1
-    return None
+    apart = years_apart(dimension, scope.context.source)
+    return (scope.sql(dimension), apart) if apart else None
 
 
 def _frame(kind: str, start: int | str, end: int) -> exp.WindowSpec:

@@ -80,3 +80,22 @@ def test_a_moving_average_of_each_series_counts_its_empty_days():
     counts = pd.crosstab(df.day, df.plan).asfreq("D", fill_value=0)
     expected = counts.rolling(3, min_periods=1).mean().stack()
     assert rows(reading([DAY, "df.plan"], [smooth], table="df"), df) == plain(expected)
+
+
+@pytest.mark.parametrize(
+    ("name", "years", "expected"),
+    [
+        ("year", [2015, 2016, 2020, 2020], 4 / 6),
+        ("census_year", [1990, 1995, 2010, 2010], 4 / 5),
+        ("shop", [2015, 2016, 2020, 2020], 4 / 3),
+    ],
+)
+def test_a_column_of_years_has_empty_periods_too(name, years, expected):
+    asked = per(col(f"df.{name}"), agg("mean", COUNT))
+    assert rows(asked, pd.DataFrame({name: years})) == [(round(expected, 6),)]
+
+
+def test_a_moving_average_counts_an_empty_year():
+    moving = Window(window="moving_average", of=COUNT, periods=2)
+    found = rows(reading(["df.year"], [moving], table="df"), pd.DataFrame({"year": [2017, 2020]}))
+    assert sorted(found) == [(2017, 1), (2018, 0.5), (2019, 0), (2020, 0.5)]
