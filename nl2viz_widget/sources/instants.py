@@ -21,7 +21,9 @@ Zoned = Container[tuple[str, str]]
 NOW = "now in UTC"
 
 _COMPARISONS = (exp.EQ, exp.NEQ, exp.LT, exp.LTE, exp.GT, exp.GTE, exp.Between)
-_DIFFERENCES = (exp.Sub, exp.DateDiff, exp.TimestampDiff)
+_DIFFERENCES = (exp.Sub, exp.DateDiff, exp.TimestampDiff, exp.Anonymous)
+# Of the functions that sqlglot does not know, these take a unit and two times.
+_DIFFERENCE_NAMES = ("date_sub", "datesub")
 # Days and months are counted on the calendar.
 _CLOCK_UNITS = ("hour", "minute", "second", "millisecond", "microsecond")
 # Each gives the time that is its first operand, or that time on a scale of numbers.
@@ -81,9 +83,13 @@ def put_zones_back(query: exp.Query, read: Sequence[Column]) -> None:
 
 def _times_in(node: exp.Expr) -> list[exp.Expr]:
     """What a difference or comparison sets against each other, if those could all be times."""
+    operands = [side for side in node.iter_expressions() if side.arg_key != "unit"]
+    if isinstance(node, exp.Anonymous):
+        is_difference = node.name.lower() in _DIFFERENCE_NAMES and len(operands) == 3
+        operands = operands[1:] if is_difference and _is_on_clock(operands[0].name) else []
     if _counts_days(node):
         return []
-    sides = [_times(side) for side in node.iter_expressions() if side.arg_key != "unit"]
+    sides = list(map(_times, operands))
     times = [time for side in sides for time in side]
     # A filter on `:now` stays as it is, so that it can use an index.
     is_filter = isinstance(node, _COMPARISONS) and any(map(_is_now, times))
@@ -92,7 +98,11 @@ def _times_in(node: exp.Expr) -> list[exp.Expr]:
 
 def _counts_days(node: exp.Expr) -> bool:
     has_unit = isinstance(node, exp.DateDiff | exp.TimestampDiff)
-    return has_unit and node.text("unit").lower().removesuffix("s") not in _CLOCK_UNITS
+    return has_unit and not _is_on_clock(node.text("unit"))
+
+
+def _is_on_clock(unit: str) -> bool:
+    return unit.lower().removesuffix("s") in _CLOCK_UNITS
 
 
 def _times(value: exp.Expr) -> list[exp.Expr]:

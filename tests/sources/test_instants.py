@@ -198,3 +198,9 @@ def test_a_pivot():
     assert source.run(f"FROM ({inner})").frame().iloc[0].to_dict() == MINUTES
     direct = "FROM (PIVOT df ON job USING sum(epoch(ended - started) / 60))"
     assert source.run(direct).frame()["spring"].sum() == 20
+
+
+@pytest.mark.parametrize("source", ["zoned", "csv", "connection"])
+def test_whole_minutes_between_two_times(source):
+    sql = "SELECT job, date_sub('minutes', started, ended) FROM df"
+    assert dict(open_source(IN_DUCKDB[source]()).run(sql).frame().to_numpy()) == MINUTES
