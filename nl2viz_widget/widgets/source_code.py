@@ -27,6 +27,8 @@ from nl2viz_widget.widgets import cells
 _SECRET = re.compile(r"://[^/\s]*@|://\S*\?|(passw\w*|pwd|token|secret)\s*=[^=]", re.IGNORECASE)
 # How the text of `DataFrame.query` and `DataFrame.eval` names a variable.
 _AT_NAME = re.compile(r"(?<![\w.])@([^\W\d]\w*)")
+# Such code gives other rows each time.
+_RANDOM = re.compile(r"(?s)^(?!.*\b(random_state|seed)\s*=).*(\.sample\(|\brandom\.)")
 _GONE = object()
 
 
@@ -82,7 +84,7 @@ class Call:
         arguments = dict(zip(self._function.__code__.co_varnames, plain, strict=False))
         arguments |= {keyword.arg: keyword.value for keyword in call.keywords if keyword.arg}
         node = arguments.get(parameter)
-        if node is None or isinstance(node, ast.NamedExpr):
+        if node is None or isinstance(node, ast.NamedExpr) or _RANDOM.match(ast.unparse(node)):
             return ""
         text = ast.get_source_segment(source, node) or ""
         return ast.unparse(node) if "\n" in text else text

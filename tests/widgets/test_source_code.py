@@ -62,6 +62,7 @@ def test_the_code_draws_the_same_network(kernel):
         "made = []\nfor _, df in sales.groupby('region'): made.append(" + ASK.format("df") + ")\n"
         "first = made[0]",
         "df = df.head(3); first = " + ASK.format("df") + "; df = sales",
+        "first = " + ASK.format("df.sample(3)"),
         "first = nv.chart(*['revenue by product', df.head(2)])",
         "first = " + ASK.format("df.head(2).assign(password='hunter2')"),
     ],
