@@ -1,4 +1,4 @@
-"""A first or last period that the data does not fill looks like a rise or a fall."""
+"""A first or last period that the data does not fill cannot be compared with the others."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -8,11 +8,9 @@ import pandas as pd
 from nl2viz_widget.charts.outline import Outline
 from nl2viz_widget.core.text import tr
 from nl2viz_widget.query.build import build_query
-from nl2viz_widget.query.calendar import ZERO_WHEN_EMPTY, reads_only
+from nl2viz_widget.query.calendar import reads_only
 from nl2viz_widget.query.kinds import is_temporal
 from nl2viz_widget.query.reading import (
-    Aggregate,
-    Arithmetic,
     Bucket,
     Condition,
     Missing,
@@ -52,9 +50,9 @@ class Partial(NamedTuple):
 def partial_periods(
     outline: Outline, frame: pd.DataFrame, source: Source, *, whole: bool
 ) -> list[Partial]:
-    """Those of the result, whose first rows are the frame, if it adds anything up over time."""
+    """Those of the result, whose first rows are the frame."""
     buckets = [(name, term) for name, term in outline.terms.items() if isinstance(term, Bucket)]
-    if len(buckets) != 1 or not outline.rows or not any(map(_accrues, outline.terms.values())):
+    if len(buckets) != 1 or not outline.rows:
         return []
     [(name, bucket)] = buckets
     if bucket.grain not in FREQUENCIES or not is_temporal(bucket.of, source):
@@ -75,18 +73,6 @@ def partial_periods(
             drawn = (value for value in values if not whole or (frame[name] == value).any())
             found += [Partial(name, value, edge, is_last) for value in drawn]
     return found
-
-
-def _accrues(term: Term) -> bool:
-    """Whether a longer period makes it larger."""
-    match term:
-        case Aggregate():
-            return term.function in ZERO_WHEN_EMPTY
-        case Window():
-            return _accrues(term.of)
-        case Arithmetic(operator="+" | "-"):
-            return _accrues(term.left) or _accrues(term.right)
-    return False
 
 
 def _as_in(values: "pd.Series[Any]", period: pd.Period) -> Any:

@@ -125,7 +125,9 @@ def test_a_long_line_drops_to_zero_in_an_outage(days):
         (daily("2022-01-02", "2025-12-30"), "total amount by year", []),
         (daily("2025-02-01", "2025-03-01", "MS"), "monthly total amount", []),
         (daily("2022-01-01", "2024-01-01", "YS"), "total amount by year", []),
-        (daily("2024-01-01", "2025-06-30"), "average amount by year", []),
+        (daily("2024-01-01", "2025-06-30"), "average amount by year", ["2025"]),
+        (daily("2025-01-20", "2025-04-30"), "maximum amount by month", ["2025-01"]),
+        (daily("2025-01-01", "2025-04-10"), "median amount by month", ["2025-04"]),
     ],
 )
 def test_a_partial_period_is_marked(frame, question, places):
@@ -138,6 +140,11 @@ def test_a_partial_period_is_marked(frame, question, places):
 def test_a_partial_period_in_sql_is_marked(draw):
     sql = f"SELECT {MONTH} AS month, count(*) FROM df GROUP BY 1"
     assert partial(draw(daily("2025-01-01", "2025-04-10"), sql)) == ["2025-04"]
+
+
+def test_the_box_of_a_partial_period_is_marked():
+    chart = nv.chart("box plot of amount by month", daily("2025-01-01", "2025-04-10"))
+    assert chart.option["series"][0]["hints"]["partial"]["at"] == [3]
 
 
 def test_growth_from_a_partial_period_is_marked():

@@ -288,6 +288,7 @@ def _add_boxes(
         | {"itemStyle": {"borderWidth": 1.5}, "hints": {"heading": tip(0, ""), "tips": tips}},
         lambda at: {**pick, **keys[at]},
     )
+    overlays.hint_partial(series, figure.rows.is_partial(frame))
     if spec.labels:
         medians, along = frame["nv_median"].to_numpy(float), np.array(names, object)
         right, up = (medians, along) if spec.horizontal else (along, medians)
