@@ -4,8 +4,9 @@ import { themeFor } from "../chart/colors";
 import { dress } from "../chart/dress";
 import { all, type Json } from "../chart/types";
 import { setControls, type Viewpoint } from "../chart/viewpoint";
+import type { Host } from "../shell/stage";
 import type { Shown } from "./shown";
-import type { Draw, Still } from "./still";
+import type { Draw, Order, Still } from "./still";
 
 /** A point that is an element of its own takes as long to draw as this many of a `large` series. */
 const ELEMENT_COST = 12;
@@ -21,6 +22,11 @@ export const stillChart: Draw = (host, { width, mostPoints, mostRows }) => {
   const theme = themeFor(plain.hints, host.theme());
   return { elements: drawn(option, width, height), height, theme, sample };
 };
+
+export function showsValues(host: Host, { width }: Order): boolean {
+  const { option } = dress(host.part("option"), host.part("arrays"), host.theme(), width);
+  return all(option.series).some((series) => series.hints && series.label?.show);
+}
 
 export const stillShown: Draw = (host, { width, mostPoints }) => {
   const { option, height, dark } = host.part<Shown>("shown");

@@ -3,7 +3,7 @@ import { setPlatformAPI } from "echarts";
 import type { Host, Theme } from "../shell/stage";
 import { type Carried, partsOf } from "./carried";
 import { measureText } from "./measure";
-import { stillChart, stillShown } from "./still-chart";
+import { showsValues, stillChart, stillShown } from "./still-chart";
 import { stillNetwork } from "./still-network";
 
 export interface Order extends Carried {
@@ -26,7 +26,7 @@ export interface Still {
 
 export type Draw = (host: Host, order: Order) => Still;
 
-const STAGES = { chart: stillChart, shown: stillShown, network: stillNetwork };
+const STAGES = { chart: stillChart, shown: stillShown, network: stillNetwork, values: showsValues };
 
 setPlatformAPI({ measureText });
 

@@ -82,7 +82,7 @@ export class Kernel {
     const asked = Promise.withResolvers<unknown>();
     this.waiting.set(id, asked);
     try {
-      this.model.send({ id, name, args }, callbacks);
+      this.model.send({ id, name, args, width: this.element.clientWidth }, callbacks);
     } catch {
       this.lost = true; // the host has closed the link
     }

@@ -7,6 +7,8 @@ import type { Mount } from "./stage";
 import { unpack } from "./transport";
 
 const TRAITS = ["_parts", "_about", "_chat", "_holds_cell"];
+/** How many views each widget has in this page. */
+const views = new Map<string, number>();
 
 export function widget(mount: Mount): (props: RenderProps) => void {
   return ({ model, el, signal = new AbortController().signal }) => {
@@ -18,6 +20,13 @@ export function widget(mount: Mount): (props: RenderProps) => void {
     frame.root.append(chat.element);
     keepKeysInside(frame.root);
     frame.attach(el);
+
+    // A first view, as after a reload, shows no selection, so none may stay in force.
+    const id: string = model.get("_about").picture;
+    if (!views.get(id) && model.get("_is_selected")) kernel.request("select").catch(() => {});
+    const count = (change: number) => views.set(id, (views.get(id) ?? 0) + change);
+    count(1);
+    signal.addEventListener("abort", () => count(-1));
 
     let due = false;
     // One message changes several traits, and they are drawn together.

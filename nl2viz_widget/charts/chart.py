@@ -35,6 +35,8 @@ class Chart(Subject[ChartState, ChartView]):
         self.selection: Selection | None = None
         # Called when a view that may be on the page has been drawn again.
         self.on_redrawn: Callable[[], object] = lambda: None
+        # Whether a view has room to show its values unasked, which depends on where it is drawn.
+        self.shows_values: Callable[[ChartView], bool | None] = lambda view: None
         self._results: deque[tuple[Query, object, Rows]] = deque(maxlen=RESULTS_KEPT)
         self._views: deque[tuple[Rows, ChartView]] = deque(maxlen=VIEWS_KEPT)
 
@@ -153,7 +155,11 @@ class Chart(Subject[ChartState, ChartView]):
     def _looks_the_same(self, old: ChartState, new: ChartState) -> bool:
         view = self.draw(new)
         try:
-            return view.draws_the_same(self.draw(old.but(language=new.language)))
+            old = old.but(language=new.language)
+            is_decided = old.chosen.labels is None and new.chosen.labels is not None
+            if is_decided and view.spec.kind in ("bar", "heatmap"):
+                old = old.choosing(labels=self.shows_values(self.draw(old)))
+            return view.draws_the_same(self.draw(old))
         except NL2VizError:
             return False
 

@@ -64,14 +64,23 @@ class Drawing:
 
 def draw_stage(stage: str, parts: dict[str, Any], **limits: int) -> Drawing:
     """These parts, as one of the stages in js/export/still.ts draws them."""
-    theme = asdict(Ink()) | {"dark": False, "font": fonts.FAMILY}
-    still = studio.ask("still", as_script(parts, stage=stage, theme=theme, width=WIDTH, **limits))
+    still = _ask(stage, parts, width=WIDTH, **limits)
     ink = Ink(**{field.name: still["theme"][field.name] for field in fields(Ink)})
     notes = []
     if sample := still.get("sample"):
         drawn, count = sample
         notes = [tr("This picture shows {drawn:,} of {count:,} points.", drawn=drawn, count=count)]
     return Drawing(legal(still["elements"]), still["height"], ink, notes)
+
+
+def shows_values(parts: dict[str, Any], width: int | None) -> bool:
+    """Whether a chart's bars or cells bear their values at this width, or at a picture's."""
+    return bool(_ask("values", parts, width=width or WIDTH))
+
+
+def _ask(stage: str, parts: dict[str, Any], **sizes: int) -> Any:
+    theme = asdict(Ink()) | {"dark": False, "font": fonts.FAMILY}
+    return studio.ask("still", as_script(parts, stage=stage, theme=theme, **sizes))
 
 
 def text(words: str, x: float, y: float, size: float, color: str, **more: object) -> str:

@@ -3,7 +3,7 @@
 import os
 import secrets
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -20,8 +20,11 @@ from nl2viz_widget.networks.view import NetworkView
 Writers = dict[str, Callable[[Any], bytes]]
 
 
-def render(view: View, ending: str, viewpoint: picture.Viewpoint = None) -> bytes:
-    writers = _writers(view, viewpoint)
+def render(
+    view: View, ending: str, viewpoint: picture.Viewpoint = None, notes: Sequence[str] = ()
+) -> bytes:
+    """In a page or a picture, `notes` follow those of the view."""
+    writers = _writers(view, viewpoint, notes)
     if ending.lower() not in writers:
         message = tr(
             "Cannot save as {ending!r}. End the file's name with one of: {endings}.",
@@ -33,12 +36,12 @@ def render(view: View, ending: str, viewpoint: picture.Viewpoint = None) -> byte
         return writers[ending.lower()](view)
 
 
-def save(view: View, path: str | os.PathLike[str]) -> None:
+def save(view: View, path: str | os.PathLike[str], notes: Sequence[str] = ()) -> None:
     """A save that fails leaves an existing file whole."""
     if not isinstance(path, str | os.PathLike):
         raise NL2VizError(tr('Give the path of a file, such as "chart.html".'))
     named = Path(os.fsdecode(path))
-    content = render(view, named.suffix)
+    content = render(view, named.suffix, notes=notes)
     check_stop()
     try:
         _replace(named.expanduser().resolve(), content)
@@ -51,14 +54,14 @@ def save(view: View, path: str | os.PathLike[str]) -> None:
         raise NL2VizError(message) from None
 
 
-def _writers(view: View, viewpoint: picture.Viewpoint) -> Writers:
+def _writers(view: View, viewpoint: picture.Viewpoint, notes: Sequence[str]) -> Writers:
     pictures: Writers = {
-        ".svg": lambda view: picture.svg(view, viewpoint),
-        ".png": lambda view: picture.png(view, viewpoint),
+        ".svg": lambda view: picture.svg(view, viewpoint, notes),
+        ".png": lambda view: picture.png(view, viewpoint, notes),
     }
     if isinstance(view, NetworkView):
         return {
-            ".html": page.of_network,
+            ".html": lambda view: page.of_network(view, notes),
             **pictures,
             ".csv": lambda view: tables.csv(graph_files.node_table(view)),
             ".json": lambda view: tables.json(view.render_data()),
@@ -67,9 +70,9 @@ def _writers(view: View, viewpoint: picture.Viewpoint) -> Writers:
         }
     option: Writers = {".json": lambda view: tables.json(view.option)}
     if isinstance(view, ForeignChart):
-        return {".html": page.of_foreign_chart, **pictures, **option}
+        return {".html": lambda view: page.of_foreign_chart(view, notes), **pictures, **option}
     return {
-        ".html": page.of_chart,
+        ".html": lambda view: page.of_chart(view, notes),
         **pictures,
         ".csv": lambda view: tables.csv(view.data),
         **option,

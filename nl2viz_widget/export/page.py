@@ -1,6 +1,7 @@
 """One HTML file that holds the script and the data, and may reach no other address."""
 
 import gzip
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -37,22 +38,22 @@ main {{ max-width: 1100px; margin: 24px auto; padding: 0 16px }}
 POLICY = "default-src 'unsafe-inline' 'unsafe-eval' data: blob:"
 
 
-def of_chart(view: ChartView) -> bytes:
-    return _html(view, view.parts(), "chart-page", view.spec.title)
+def of_chart(view: ChartView, notes: Sequence[str] = ()) -> bytes:
+    return _html(view, view.parts(), "chart-page", view.spec.title, notes)
 
 
-def of_foreign_chart(view: ForeignChart) -> bytes:
-    return _html(view, view.parts(), "shown", view.caption)
+def of_foreign_chart(view: ForeignChart, notes: Sequence[str] = ()) -> bytes:
+    return _html(view, view.parts(), "shown", view.caption, notes)
 
 
-def of_network(view: NetworkView) -> bytes:
+def of_network(view: NetworkView, notes: Sequence[str] = ()) -> bytes:
     """The page cannot bring back what is hidden, so its names and values stay out of the file."""
     parts, (nodes, edges) = view.parts(), view.shown
     parts["labels"] = _blanked(parts["labels"], nodes)
     parts["edge_labels"] = parts["edge_labels"] and _blanked(parts["edge_labels"], edges)
     for name in ("attributes", "metrics"):
         parts[name] = [[title, _blanked(values, nodes)] for title, values in parts[name]]
-    return _html(view, parts, "network-page", view.state.title)
+    return _html(view, parts, "network-page", view.state.title, notes)
 
 
 def _blanked(values: Any, shown: Array) -> Any:
@@ -61,9 +62,9 @@ def _blanked(values: Any, shown: Array) -> Any:
     return [value if seen else "" for value, seen in zip(values, shown.tolist(), strict=True)]
 
 
-def _html(view: View, parts: dict[str, Any], entry: str, title: str) -> bytes:
+def _html(view: View, parts: dict[str, Any], entry: str, title: str, notes: Sequence[str]) -> bytes:
     caption = view.caption if view.caption != title else ""
-    about = {"caption": caption, "description": view.description, "notes": list(view.notes)}
+    about = {"caption": caption, "description": view.description, "notes": [*view.notes, *notes]}
     return TEMPLATE.format(
         language=escaped(language_of_view(view)),
         policy=POLICY,

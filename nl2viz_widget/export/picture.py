@@ -35,13 +35,13 @@ IN_SVG = Limits(300_000, 300_000, 200)
 Viewpoint = dict[str, Any] | None
 
 
-def svg(view: View, viewpoint: Viewpoint = None) -> bytes:
-    return _drawing(view, IN_SVG, viewpoint).svg(_small_print(view)).encode()
+def svg(view: View, viewpoint: Viewpoint = None, notes: Sequence[str] = ()) -> bytes:
+    return _drawing(view, IN_SVG, viewpoint).svg(_small_print(view, notes)).encode()
 
 
-def png(view: View, viewpoint: Viewpoint = None) -> bytes:
+def png(view: View, viewpoint: Viewpoint = None, notes: Sequence[str] = ()) -> bytes:
     drawing = _drawing(view, IN_PNG, viewpoint)
-    return _pixels(drawing, _small_print(view), SCALES[0], few_colors=False)
+    return _pixels(drawing, _small_print(view, notes), SCALES[0], few_colors=False)
 
 
 def notebook_picture(view: View, notes: Sequence[str] = ()) -> tuple[bytes, int]:
@@ -51,7 +51,7 @@ def notebook_picture(view: View, notes: Sequence[str] = ()) -> tuple[bytes, int]
         for scale in SCALES[-1:] if len(drawing.elements) > DENSE_CHARACTERS else SCALES:
             # A picture's bytes grow a little faster than its width.
             if size * scale <= BUDGET_BYTES * 1.1 or scale == SCALES[-1]:
-                picture = _pixels(drawing, [*_small_print(view), *notes], scale, few_colors=True)
+                picture = _pixels(drawing, _small_print(view, notes), scale, few_colors=True)
                 if len(picture) <= BUDGET_BYTES:
                     break
                 size = len(picture) / scale
@@ -68,8 +68,8 @@ def _drawing(view: View, most: Limits, viewpoint: Viewpoint = None) -> Drawing:
     return draw_stage(stage, parts, mostPoints=most.points, mostRows=most.table_rows)
 
 
-def _small_print(view: View) -> list[str]:
-    return [view.description, *view.notes]
+def _small_print(view: View, notes: Sequence[str]) -> list[str]:
+    return [view.description, *view.notes, *notes]
 
 
 def _pixels(drawing: Drawing, sentences: list[str], scale: float, few_colors: bool) -> bytes:

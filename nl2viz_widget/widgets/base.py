@@ -4,6 +4,7 @@ from functools import partial
 from typing import Any, ClassVar
 
 import pandas as pd
+from traitlets import Bool, observe
 
 from nl2viz_widget.conversation.interpreters import Request
 from nl2viz_widget.core.choices import Choice, ToolCall
@@ -19,6 +20,12 @@ from nl2viz_widget.widgets.pages import page_of
 class ChatWidget(ConversingWidget[S, V]):
     # The file endings that the toolbar offers.
     endings: ClassVar[tuple[str, ...]] = (".png", ".svg", ".html", ".csv", ".json")
+
+    _is_selected = Bool().tag(sync=True)
+
+    @observe("selection")
+    def _note_selection(self, change: object) -> None:
+        self._is_selected = not self.selection.empty
 
     def _describe(self, view: V) -> dict[str, Any]:
         return super()._describe(view) | {"endings": list(self.endings)}
@@ -88,7 +95,7 @@ class ChatWidget(ConversingWidget[S, V]):
     def _on_file(self, ending: str, viewpoint: dict[str, Any] | None = None) -> bytes:
         from nl2viz_widget.export.files import render
 
-        return render(self._seen, ending, viewpoint)
+        return render(self._seen, ending, viewpoint, self.conversation.suspensions)
 
     def _refuse_during_preview(self) -> None:
         if self._preview:

@@ -1,6 +1,7 @@
 """The chart widget."""
 
 from collections.abc import Callable
+from functools import partial
 from typing import Any, cast
 
 import pandas as pd
@@ -26,6 +27,10 @@ class ChartWidget(ChatWidget[ChartState, ChartView]):
     origin = ""
     # The query and the marks that the selection was picked from.
     _selected_from: object = None
+
+    def __init__(self, *arguments: Any) -> None:
+        super().__init__(*arguments)
+        self._chart.shows_values = _shows_values
 
     @property
     def sql(self) -> str:
@@ -67,6 +72,11 @@ class ChartWidget(ChatWidget[ChartState, ChartView]):
 
     def _table(self, view: ChartView) -> pd.DataFrame:
         return view.data
+
+    def _receive(self, content: dict[str, Any], buffers: object) -> None:
+        if content["name"] == "turn":
+            self._chart.shows_values = partial(_shows_values, width=content.get("width"))
+        super()._receive(content, buffers)
 
     def _describe(self, view: ChartView) -> dict[str, Any]:
         return super()._describe(view) | {"sql": view.sql}
@@ -117,3 +127,9 @@ class ChartWidget(ChatWidget[ChartState, ChartView]):
 
 def _marks_of(view: ChartView) -> object:
     return view.state.query, view.marks
+
+
+def _shows_values(view: ChartView, width: int | None = None) -> bool:
+    from nl2viz_widget.export.drawing import shows_values
+
+    return shows_values(view.parts(), width)

@@ -150,7 +150,7 @@ class ConversingWidget(LinkedWidget, Generic[S, V]):
         """Write a file, whose ending chooses the format."""
         from nl2viz_widget.export.files import save
 
-        interruptibly(save, self.view, path)
+        interruptibly(save, self.view, path, self.conversation.suspensions)
 
     def to_code(self) -> str:
         """Python that draws the same, with no model and no store."""

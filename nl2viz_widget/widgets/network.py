@@ -1,5 +1,6 @@
 """The network widget."""
 
+from collections.abc import Sequence
 from typing import Any, cast
 
 import pandas as pd
@@ -38,7 +39,7 @@ class NetworkWidget(ChatWidget[NetworkState, NetworkView]):
     def _table(self, view: NetworkView) -> pd.DataFrame:
         return view.nodes.reset_index(names="node", allow_duplicates=True)
 
-    def _on_select(self, nodes: list[int]) -> None:
+    def _on_select(self, nodes: Sequence[int] = ()) -> None:
         self._network.selection = tuple(sorted(nodes))
         frame = self.nodes.iloc[sorted(nodes)]
         self._home.post(lambda: setattr(self, "selection", frame))

@@ -146,3 +146,17 @@ def test_a_downloaded_network_shows_what_the_camera_does(notebook):
     assert picture.getpixel(middle) == (255, 0, 0)
     above_legend = picture.crop((0, 0, picture.width, 2 * middle[1] - 24))
     assert (0, 255, 0) not in {color for _, color in above_legend.getcolors(1 << 24)}
+
+
+@pytest.mark.parametrize("leave", ["reload", "reopen"])
+def test_a_selection_ends_with_the_page_that_showed_it(notebook, leave):
+    widget = notebook.widget("w = nv.chart('revenue by region', sales)\nw")
+    expect(notebook.say(widget, "show the values")).to_contain_text("already shows")
+    for key in ("ArrowRight", "Enter"):
+        widget.locator(".nv-plot").press(key)
+    notebook.wait_for("len(w.selection)")
+    notebook.say(notebook.widget("w", cell=1), "title it Twice")
+    assert notebook.value("len(w.selection)") == 1
+    notebook.save()
+    getattr(notebook, leave)()
+    notebook.wait_for("w.selection.empty")

@@ -6,12 +6,13 @@ from typing import get_args
 import pandas as pd
 import pytest
 
+import nl2viz_widget as nv
 from nl2viz_widget.charts import rows
 from nl2viz_widget.charts.spec import ChartType
 from nl2viz_widget.charts.tools import tools
 from nl2viz_widget.core.choices import call
 from nl2viz_widget.core.errors import NeedsClarification, NL2VizError
-from nl2viz_widget.export.drawing import draw_stage
+from nl2viz_widget.export.drawing import draw_stage, shows_values
 
 BY_REGION = "SELECT region, sum(price) AS total FROM df GROUP BY 1"
 BY_BOTH = "SELECT product, region, sum(price) AS total FROM df WHERE product < 'P2' GROUP BY 1, 2"
@@ -88,6 +89,7 @@ def test_the_matrix_is_whole():
 def test_a_reply_claims_only_what_changed(draw, sales, monkeypatch, name):
     monkeypatch.setattr(rows, "WHOLE", 20 if name == "reduced line" else rows.WHOLE)
     drawing = draw(sales, QUERIES[name], name.split()[-1])
+    drawing.chart.shows_values = lambda view: shows_values(view.parts(), None)
     before, wrong = picture(drawing.view), []
     for one in CALLS:
         try:
@@ -95,11 +97,19 @@ def test_a_reply_claims_only_what_changed(draw, sales, monkeypatch, name):
             changed = picture(drawing.chart.draw(state)) != before
         except NL2VizError:
             continue
-        # Only the browser knows whether there was room to show the values unasked.
-        had_room = reply == "Showing the values." and drawing.spec.kind in ("bar", "heatmap")
-        if changed == ("already" in reply) and not had_room:
+        if changed == ("already" in reply):
             wrong.append((one.name, one.arguments, reply))
     assert not wrong, "\n".join(map(str, wrong))
+
+
+@pytest.mark.parametrize(
+    ("bars", "message", "is_already"),
+    [(3, "show", True), (3, "hide", False), (55, "show", False), (55, "hide", True)],
+)
+def test_values_show_unasked_where_they_fit(bars, message, is_already):
+    frame = pd.DataFrame({"name": [f"n{n}" for n in range(bars)], "amount": range(bars)})
+    reply = nv.chart("amount by name", frame).say(f"{message} the values")
+    assert ("already" in str(reply)) == is_already
 
 
 def test_a_refusal_offers_a_type_that_would_show_it(draw, sales):

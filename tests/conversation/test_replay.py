@@ -235,3 +235,12 @@ def test_no_run_on_other_data_changes_what_the_first_data_draws(messages, frames
             run(FRAMES[frame])
     for again in (run(), run(sales().assign(units=1))):
         assert (again.option, suspended(again)) == (w.option, [])
+
+
+@pytest.mark.parametrize("ending", [".svg", ".html"])
+def test_files_name_a_suspended_turn(ending, tmp_path):
+    chat(run(), "only 2025")
+    widget, path = run(only_2024()), tmp_path / f"chart{ending}"
+    widget.save(path)
+    assert b"is suspended" in path.read_bytes()
+    assert b"is suspended" in widget._on_file(ending)
