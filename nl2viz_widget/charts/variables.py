@@ -1,9 +1,9 @@
 """What each column of a result means, whoever wrote the query."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from typing import Any, Literal
+from typing import Any, Literal, cast
 
 import numpy as np
 import pandas as pd
@@ -11,9 +11,10 @@ from sqlglot import exp
 
 from nl2viz_widget.charts.order import calendar_order
 from nl2viz_widget.core.text import text_of
+from nl2viz_widget.query.dates import PERIODS
 from nl2viz_widget.query.query import Field
 from nl2viz_widget.query.reading import Grain
-from nl2viz_widget.sources.catalog import Column, Kind
+from nl2viz_widget.sources.catalog import Column, Kind, name_words
 
 # Above this, a float cannot hold every integer.
 EXACT = 2**53
@@ -97,6 +98,9 @@ def describe(
         column.name: _variable(column, sample[column.name], known.get(column.name))
         for column in columns
     }
+    for name, grain in _truncated(list(found), tree):
+        if found[name].is_time:
+            found[name] = replace(found[name], grain=grain, grain_is_known=True)
     if len(sample) == 1 and not any(v.is_measure or not v.is_number for v in found.values()):
         # One row of numbers has nothing to be grouped by, whatever the query called them.
         return {name: replace(v, is_measure=True, periodic=False) for name, v in found.items()}
@@ -128,7 +132,10 @@ def _variable(column: Column, values: "pd.Series[Any]", field: Field | None) -> 
         unit = next((unit for unit, size in DURATION_UNITS.items() if longest >= 2 * size), "s")
         return replace(variable, unit=unit, ordinal=True)
     if variable.is_time:
-        grain = variable.grain or _grain(variable.tidy(values).dropna())
+        times = variable.tidy(values).dropna()
+        if not variable.grain and (named := _named_grain(name, times)):
+            variable = replace(variable, grain=named, grain_is_known=True)
+        grain = variable.grain or _grain(times)
         return replace(variable, grain=grain, ordinal=True, periodic=True)
     if variable.is_number:
         years = kind == "integer" and not variable.is_measure and are_years(values)
@@ -170,6 +177,35 @@ def are_years(values: "pd.Series[Any]") -> bool:
 
 def _all(matches: Any, texts: Sequence[str]) -> bool:
     return bool(texts) and all(map(matches, texts))
+
+
+def _truncated(names: list[str], tree: exp.Expr | None) -> Iterator[tuple[str, Grain]]:
+    """The columns that the SQL cuts to a period, itself or in an earlier step."""
+    if not isinstance(tree, exp.Select):
+        return
+    is_listed = not tree.is_star and len(tree.selects) == len(names)
+    outputs = tree.selects if is_listed else [exp.column(name) for name in names]
+    aliases = {alias.alias.casefold(): alias.this for alias in tree.find_all(exp.Alias)}
+    for name, output in zip(names, outputs, strict=True):
+        value = output.unalias()
+        if isinstance(value, exp.Column):
+            value = aliases.get(value.name.casefold(), value)
+        while isinstance(value, exp.Cast | exp.Paren):
+            value = value.this
+        if isinstance(value, exp.DateTrunc | exp.TimestampTrunc):
+            unit = value.text("unit").lower()
+            if unit in PERIODS:
+                yield name, cast(Grain, unit)
+
+
+def _named_grain(name: str, times: "pd.Series[Any]") -> Grain | None:
+    """A few dates alone do not show that they stand for weeks or quarters."""
+    words = name_words(name)
+    if times.empty or not {"week", "quarter"} & {*words} or (times != times.dt.floor("D")).any():
+        return None
+    if "week" in words and times.dt.weekday.nunique() == 1:
+        return "week"
+    return "quarter" if "quarter" in words and times.dt.is_quarter_start.all() else None
 
 
 def _grain(times: "pd.Series[Any]") -> Grain | None:

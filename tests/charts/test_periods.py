@@ -95,6 +95,26 @@ def test_empty_periods_in_sql(draw, sql, values):
     assert only(draw(PLANS, sql, "line")) == values
 
 
+@pytest.mark.parametrize(
+    ("sql", "values"),
+    [
+        ("SELECT date_trunc('quarter', day), count(*) FROM df WHERE amount < 6 GROUP BY 1", [3, 2]),
+        (
+            f"SELECT {MONTH}, count(*) FROM df WHERE amount IN (1, 4, 6) GROUP BY 1",
+            [1, 0, 0] * 2 + [1],
+        ),
+        (
+            "WITH a AS (SELECT date_trunc('week', day)::DATE AS w FROM df WHERE amount < 3) "
+            "SELECT w, count(*) FROM a GROUP BY 1",
+            [1, 0, 0, 0, 1],
+        ),
+        ("SELECT day AS quarter, count(*) FROM df WHERE amount IN (1, 4) GROUP BY 1", [1, 1]),
+    ],
+)
+def test_a_few_periods_are_as_long_as_the_query_says(draw, sql, values):
+    assert only(draw(PLANS, sql, "bar")) == values
+
+
 def test_dates_a_week_apart_have_no_empty_days(draw):
     frame = daily("2025-01-05", "2025-02-09", "W")
     assert only(draw(frame, "SELECT day, sum(amount) FROM df GROUP BY 1")) == [1] * 6
