@@ -31,7 +31,8 @@ function outline({ option, theme }: Sheet, series: Json, rows: Cell[][]): void {
   for (const at of series.hints.partial.at) {
     // A paler cell would stand for a lower value.
     const ink = series.type === "heatmap" ? theme.text : colors[at % colors.length];
-    const fill = series.type === "heatmap" ? {} : { color: mix(theme.background, ink, 0.35) };
+    const tint = series.type === "boxplot" ? 0 : 0.35; // a whole box is pale already
+    const fill = series.type === "heatmap" ? {} : { color: mix(theme.background, ink, tint) };
     const mark = series.data[at];
     mark.itemStyle = { ...fill, borderColor: ink, borderWidth: 1.5, borderType: DASHES };
     if (series.stack) mark.label = { color: theme.text };
