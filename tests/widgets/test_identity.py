@@ -61,6 +61,15 @@ def test_another_frame_does_not_get_the_chat():
         assert seen(kernel, "call", f"print('edited')\n{call}") == LINE
 
 
+def test_two_calls_on_one_line_are_told_apart():
+    call = "w = nv.chart('revenue by region', sales); display(w)"
+    with Kernel(saved("a.ipynb", a=call)) as kernel:
+        chat(kernel, "a", "make it a donut", code=call)
+        both = f"v = nv.chart('revenue by region', sales.head(4)); {call}"
+        assert seen(kernel, "a", both) == DONUT
+        assert kernel.value("v.spec.kind") == "bar"
+
+
 def test_a_chat_stays_when_the_data_under_a_call_changes():
     calls = {
         "last": "nv.chart('revenue by region', sales[sales.revenue > 0])",
