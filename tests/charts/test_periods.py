@@ -95,6 +95,26 @@ def test_empty_periods_in_sql(draw, sql, values):
     assert only(draw(PLANS, sql, "line")) == values
 
 
+@pytest.mark.parametrize(
+    ("sql", "values"),
+    [
+        ("SELECT date_trunc('quarter', day), count(*) FROM df WHERE amount < 6 GROUP BY 1", [3, 2]),
+        (
+            f"SELECT {MONTH}, count(*) FROM df WHERE amount IN (1, 4, 6) GROUP BY 1",
+            [1, 0, 0] * 2 + [1],
+        ),
+        (
+            "WITH a AS (SELECT date_trunc('week', day)::DATE AS w FROM df WHERE amount < 3) "
+            "SELECT w, count(*) FROM a GROUP BY 1",
+            [1, 0, 0, 0, 1],
+        ),
+        ("SELECT day AS quarter, count(*) FROM df WHERE amount IN (1, 4) GROUP BY 1", [1, 1]),
+    ],
+)
+def test_a_few_periods_are_as_long_as_the_query_says(draw, sql, values):
+    assert only(draw(PLANS, sql, "bar")) == values
+
+
 def test_dates_a_week_apart_have_no_empty_days(draw):
     frame = daily("2025-01-05", "2025-02-09", "W")
     assert only(draw(frame, "SELECT day, sum(amount) FROM df GROUP BY 1")) == [1] * 6
@@ -125,7 +145,9 @@ def test_a_long_line_drops_to_zero_in_an_outage(days):
         (daily("2022-01-02", "2025-12-30"), "total amount by year", []),
         (daily("2025-02-01", "2025-03-01", "MS"), "monthly total amount", []),
         (daily("2022-01-01", "2024-01-01", "YS"), "total amount by year", []),
-        (daily("2024-01-01", "2025-06-30"), "average amount by year", []),
+        (daily("2024-01-01", "2025-06-30"), "average amount by year", ["2025"]),
+        (daily("2025-01-20", "2025-04-30"), "maximum amount by month", ["2025-01"]),
+        (daily("2025-01-01", "2025-04-10"), "median amount by month", ["2025-04"]),
     ],
 )
 def test_a_partial_period_is_marked(frame, question, places):
@@ -138,6 +160,11 @@ def test_a_partial_period_is_marked(frame, question, places):
 def test_a_partial_period_in_sql_is_marked(draw):
     sql = f"SELECT {MONTH} AS month, count(*) FROM df GROUP BY 1"
     assert partial(draw(daily("2025-01-01", "2025-04-10"), sql)) == ["2025-04"]
+
+
+def test_the_box_of_a_partial_period_is_marked():
+    chart = nv.chart("box plot of amount by month", daily("2025-01-01", "2025-04-10"))
+    assert chart.option["series"][0]["hints"]["partial"]["at"] == [3]
 
 
 def test_growth_from_a_partial_period_is_marked():
