@@ -12,10 +12,11 @@ from typing import Any
 import numpy as np
 
 from nl2viz_widget.core.errors import NL2VizError
-from nl2viz_widget.language.grammar.sheet import Question, Sheet
+from nl2viz_widget.language.grammar.sheet import Sheet
 from nl2viz_widget.language.link.linker import link
 from nl2viz_widget.language.link.mentions import Number, Period, Text
 from nl2viz_widget.language.link.message import Message
+from nl2viz_widget.language.link.row import Question
 from nl2viz_widget.language.link.schema import Schema
 from nl2viz_widget.language.read.clauses import parts_in
 from nl2viz_widget.language.read.compose import compose

@@ -4,8 +4,8 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
-from nl2viz_widget.language.grammar.sheet import Question
 from nl2viz_widget.language.link.mentions import Number, Period, Text
+from nl2viz_widget.language.link.row import Question
 from nl2viz_widget.language.read.literals import Literal
 from nl2viz_widget.language.read.nodes import Stored
 from nl2viz_widget.language.read.syntax import CHARTS, CUTS, FACTORS, SUMMARIES, WINDOWS, Tree

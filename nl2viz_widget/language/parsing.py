@@ -8,10 +8,11 @@ from nl2viz_widget.core.turn import Turn
 from nl2viz_widget.language import refine
 from nl2viz_widget.language.decide.exactness import is_exact
 from nl2viz_widget.language.grammar.search import Search
-from nl2viz_widget.language.grammar.sheet import Question, Sheet
+from nl2viz_widget.language.grammar.sheet import Sheet
 from nl2viz_widget.language.link.linker import link
 from nl2viz_widget.language.link.mentions import Style
 from nl2viz_widget.language.link.message import Message
+from nl2viz_widget.language.link.row import Question
 from nl2viz_widget.language.link.schema import Schema
 from nl2viz_widget.language.link.taught import spell_out, terms_for
 from nl2viz_widget.language.style import find_styles

@@ -9,8 +9,9 @@ from nl2viz_widget.language.decide.defaults import with_defaults
 from nl2viz_widget.language.decide.exactness import is_usable
 from nl2viz_widget.language.decide.oddities import is_impossible
 from nl2viz_widget.language.decide.sameness import essence, outline
-from nl2viz_widget.language.grammar.sheet import Question, Sheet
+from nl2viz_widget.language.grammar.sheet import Sheet
 from nl2viz_widget.language.link.mentions import Mention, Period
+from nl2viz_widget.language.link.row import Question
 from nl2viz_widget.language.read.clauses import parts_in
 from nl2viz_widget.language.read.compose import compose
 from nl2viz_widget.language.read.decode import Decoder, Parse

@@ -1,7 +1,7 @@
 """What a reading leaves unsaid, filled in from what the columns mean."""
 
 from nl2viz_widget.language.decide.oddities import counts_unasked
-from nl2viz_widget.language.grammar.sheet import Question
+from nl2viz_widget.language.link.row import Question
 from nl2viz_widget.query.reading import Reading
 from nl2viz_widget.semantics.series import with_named_apart, with_value_measured
 

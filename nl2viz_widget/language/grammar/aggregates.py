@@ -99,6 +99,25 @@ def _read_aggregate(sheet: Sheet, at: int, function: Any) -> None:
     if operand is None:
         _read_alone(sheet, at, function, fraction)
         return
+    between, item = sheet.items[min(at, operand) + 1 : max(at, operand)], sheet[operand]
+    thing = _applied(sheet, at, operand, function, fraction)
+    # What modifies the operand stays: "the number of Japanese cars".
+    kept = [
+        m
+        for m in between
+        if (not isinstance(m, Word) or m.has("not", "missing", "compare", "sign"))
+    ]
+    if is_nested(thing.term):
+        sheet.hidden += [m.term for m in kept if isinstance(m, Thing) and _is_period(m)]
+        kept = [m for m in kept if not _is_period(m)]
+    first, last = sorted((at, operand))
+    whole = replace(thing, start=min(word.start, item.start), end=max(word.end, item.end))
+    sheet.put(first, last, *kept, whole)
+
+
+def _applied(sheet: Sheet, at: int, operand: int, function: Any, fraction: float | None) -> Thing:
+    """The aggregate of its operand, which is counted if it is no quantity."""
+    word = sheet[at]
     between = sheet.items[min(at, operand) + 1 : max(at, operand)]
     distinct = any(item.has("distinct") for item in between) or sheet.is_word(at - 1, "distinct")
     item = sheet[operand]
@@ -121,18 +140,7 @@ def _read_aggregate(sheet: Sheet, at: int, function: Any) -> None:
         thing = _aggregated(sheet, item, function, fraction, between)
         if operand > at:
             _distribute(sheet, operand, function, fraction, is_nested(thing.term))
-    # What modifies the operand stays: "the number of Japanese cars".
-    kept = [
-        m
-        for m in between
-        if (not isinstance(m, Word) or m.has("not", "missing", "compare", "sign"))
-    ]
-    if is_nested(thing.term):
-        sheet.hidden += [m.term for m in kept if isinstance(m, Thing) and _is_period(m)]
-        kept = [m for m in kept if not _is_period(m)]
-    first, last = sorted((at, operand))
-    whole = replace(thing, start=min(word.start, item.start), end=max(word.end, item.end))
-    sheet.put(first, last, *kept, whole)
+    return thing
 
 
 def _is_period(item: Mention) -> bool:
@@ -176,16 +184,11 @@ def _operand_before(sheet: Sheet, at: int, function: str) -> int | None:
     before = sheet.skip(at - 1, -1, "link:owner")
     item = sheet[before]
     is_grouping = sheet.is_word(before - 1, "by:each" if before == at - 1 else "by")
-    if sheet.text(sheet[at]).count(" ") or (is_grouping and not _is_amount(sheet, before)):
+    if sheet.text(sheet[at]).count(" ") or (is_grouping and not sheet.is_amount(before)):
         return None
     if function == "count":
         return before if isinstance(item, Thing | Entity) or sheet.is_word(before, "noun") else None
     return before if isinstance(item, Thing) and _takes(sheet, item, function) else None
-
-
-def _is_amount(sheet: Sheet, at: int) -> bool:
-    term = sheet.term(at)
-    return term is not None and sheet.schema.is_measure(term) and not sheet.schema.is_discrete(term)
 
 
 def _takes(sheet: Sheet, thing: Thing, function: str) -> bool:
@@ -246,7 +249,7 @@ def _read_alone(sheet: Sheet, at: int, function: Any, fraction: float | None) ->
     after = sheet.skip(at + 1, 1, *_SEPARATORS)
     shared = sheet.term(after)
     about = word.meaning("extreme").partition(" ")[2]
-    if word.has("how_much") and any(_is_amount(sheet, place) for place in range(at)):
+    if word.has("how_much") and any(sheet.is_amount(place) for place in range(at)):
         del sheet.items[at]
     elif function == "count":
         sheet.items[at] = Thing(word.start, word.end, COUNT)

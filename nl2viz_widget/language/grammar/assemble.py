@@ -1,17 +1,23 @@
 """Make the typed reading from a shape and the sheet's conditions and orders."""
 
 from dataclasses import replace
-from typing import Any
 
-from nl2viz_widget.language.grammar.comparisons import equality, one_of
+from nl2viz_widget.language.grammar.comparisons import united
 from nl2viz_widget.language.grammar.grains import fineness
-from nl2viz_widget.language.grammar.measures import COUNT, is_nested, is_unwanted, summarised
-from nl2viz_widget.language.grammar.shape import GROUPINGS, Shape
+from nl2viz_widget.language.grammar.measures import (
+    COUNT,
+    counts_rows,
+    is_nested,
+    is_unwanted,
+    summarised,
+)
+from nl2viz_widget.language.grammar.shape import Shape
 from nl2viz_widget.language.grammar.shaping import shape_of
 from nl2viz_widget.language.grammar.sheet import Sheet, Sorting
+from nl2viz_widget.language.grammar.weighing import is_drawable, weigh
 from nl2viz_widget.language.grammar.windows import windowed
 from nl2viz_widget.language.link import weights
-from nl2viz_widget.language.link.mentions import Thing, Unknown
+from nl2viz_widget.language.link.mentions import Thing
 from nl2viz_widget.query.reading import (
     Aggregate,
     AllOf,
@@ -23,38 +29,22 @@ from nl2viz_widget.query.reading import (
     OneOf,
     Order,
     Reading,
-    Related,
     Term,
     Window,
 )
 from nl2viz_widget.query.walk import find, is_aggregated, is_per_row, tables_of
 
-_MOST_DIMENSIONS = 3
-_MOST_COLUMNS_AS_THEY_STAND = 3
-
 
 def assemble(sheet: Sheet) -> None:
     shape = shape_of(sheet)
-    if (
-        not shape.dimensions
-        and not shape.measures
-        and sheet.kind
-        and _is_drawable(sheet)
-        and not sheet.entities
-    ):
-        columns = [Thing(0, 0, column) for column in sheet.schema.columns(sheet.home)]
-        shape.measures = [c for c in columns if sheet.schema.is_quantity(c.term)]
-        shape.dimensions = [c for c in columns if c not in shape.measures]
+    _fill_from_table(sheet, shape)
     _average_over_groups(sheet, shape)
     dimensions = tuple(thing.term for thing in shape.dimensions)
     measures = [thing.term for thing in shape.measures]
     table = _table(sheet, shape)
-    conditions = [_on_groups(sheet, shape, test) for test in _united(sheet.conditions)]
+    conditions = [_on_groups(sheet, shape, test) for test in united(sheet.conditions)]
     order = [o for by in (sheet.ranking, sheet.sorting) if by and (o := _order(sheet, shape, by))]
     is_grouped = shape.is_grouped or is_aggregated(*conditions, *order)
-    # Rows that are counted by their names are not told apart by their keys.
-    is_tally = all(isinstance(m, Aggregate) and m.of is None for m in measures) and bool(measures)
-    hidden = [key for key in sheet.hidden if not (is_tally and tables_of(key) == [table])]
     reading = Reading(
         table=table,
         dimensions=dimensions,
@@ -62,9 +52,7 @@ def assemble(sheet: Sheet) -> None:
         conditions=tuple(conditions),
         order=tuple(order[:1]),
         limit=sheet.ranking.limit if sheet.ranking else None,
-        hidden_dimensions=tuple(
-            h for h in dict.fromkeys(hidden) if h not in dimensions and is_grouped
-        ),
+        hidden_dimensions=_hidden(sheet, shape, table) if is_grouped else (),
         via=tuple(dict.fromkeys([*sheet.via, *(t for t in _named_tables(sheet) if t != table)])),
         distinct="distinct" in sheet.cues and not is_grouped and not sheet.chart_kind,
     )
@@ -73,7 +61,27 @@ def assemble(sheet: Sheet) -> None:
         # There are no groups to test or to rank.
         sheet.doubt("no groups")
     sheet.reading = _limited(sheet, shape, reading, order)
-    _weigh(sheet, shape, sheet.reading)
+    weigh(sheet, shape, sheet.reading)
+
+
+def _fill_from_table(sheet: Sheet, shape: Shape) -> None:
+    """With only a type of chart named, take every column of a narrow table."""
+    if (
+        sheet.kind
+        and not (shape.dimensions or shape.measures or sheet.entities)
+        and is_drawable(sheet)
+    ):
+        columns = [Thing(0, 0, column) for column in sheet.schema.columns(sheet.home)]
+        shape.measures = [c for c in columns if sheet.schema.is_quantity(c.term)]
+        shape.dimensions = [c for c in columns if c not in shape.measures]
+
+
+def _hidden(sheet: Sheet, shape: Shape, table: str) -> tuple[Term, ...]:
+    """The groupings that are not shown. Rows counted by their names are not told apart by key."""
+    is_counted = bool(shape.measures) and all(counts_rows(m.term) for m in shape.measures)
+    shown = [thing.term for thing in shape.dimensions]
+    keys = (key for key in sheet.hidden if not (is_counted and tables_of(key) == [table]))
+    return tuple(key for key in dict.fromkeys(keys) if key not in shown)
 
 
 def _named_tables(sheet: Sheet) -> list[str]:
@@ -119,18 +127,6 @@ def _of_totals(sheet: Sheet, term: Term) -> Term:
         case Aggregate(function="mean", of=ColumnRef() as of) if sheet.schema.is_additive(of):
             return term.but(of=Aggregate(function="sum", of=of))
     return term
-
-
-def _united(conditions: list[Condition]) -> list[Condition]:
-    """Two values of one column are alternatives, since no row has both."""
-    united: dict[Any, Condition] = {}
-    for test in conditions:
-        subject, options = equality(test)
-        if subject in united and subject is not None:
-            united[subject] = one_of(subject, [*equality(united[subject])[1], *options])
-        else:
-            united[subject or test] = test
-    return list(united.values())
 
 
 def _on_groups(sheet: Sheet, shape: Shape, test: Condition) -> Condition:
@@ -234,78 +230,3 @@ def _limited(sheet: Sheet, shape: Shape, reading: Reading, order: list[Order]) -
             conditions=(*reading.conditions, among), limit=None, order=tuple(order[1:])
         )
     return reading
-
-
-def _weigh(sheet: Sheet, shape: Shape, reading: Reading) -> None:
-    """Simple readings of connected tables are likelier."""
-    schema = sheet.schema
-    read = [reading.table, *(ref.table for ref in find(ColumnRef, reading))]
-    read += [a.rows_of for a in find(Aggregate, reading) if a.rows_of]
-    read += [related.related for related in find(Related, reading)]
-    steps = schema.joins([*read, *(table for table in reading.via if table in schema.tables)])
-    if steps is None:
-        sheet.doubt("unrelated")
-        sheet.cost += weights.UNRELATED - weights.DOUBT
-    else:
-        sheet.joining = weights.JOIN * len(steps)
-        sheet.cost += sheet.joining + weights.LATER_TABLE * schema.place[reading.table]
-        needed = {reading.table, *(step.table for step in schema.joins(read) or ())}
-        unnamed = {step.table for step in steps} - {*read, *reading.via}
-        lookups = {step.table for step in steps if not step.fans_out} & unnamed
-        if any(step.fans_out and step.start in lookups for step in steps):
-            # Tables that only point to the same third one make a relation that nobody meant.
-            sheet.doubt("unrelated")
-        sheet.cost += weights.IDLE_TABLE * len({step.table for step in steps} - needed)
-    if any(isinstance(m, Aggregate) and m.of is None for m in reading.measures):
-        # A count of one for each is seldom what was asked.
-        own = [d for d in reading.dimensions if tables_of(d) == [reading.table]]
-        ones = any(schema.uniqueness(dimension) == 1 for dimension in own)
-        sheet.cost += ones * (weights.GUESS if len(reading.dimensions) == 1 else weights.ODD_TYPE)
-        if ones and (noun := next((m for m in sheet.mentions if isinstance(m, Unknown)), None)):
-            # "Medal count by nation", with a row for each nation.
-            sheet.doubt("unknown", noun)
-    if sheet.kind in ("pie", "donut") and len(reading.dimensions) != 1:
-        sheet.cost += weights.ODD_TYPE
-    if (
-        sheet.kind in ("pie", "donut", "bar")
-        and not reading.dimensions
-        and reading.measures == (COUNT.but(rows_of=reading.table),)
-    ):
-        sheet.doubt("no groups")
-    # Of two columns that a word may mean, a category is the likelier grouping.
-    numbers = [
-        t for t in sheet.things if schema.is_quantity(t.term) and not schema.is_discrete(t.term)
-    ]
-    sheet.cost += weights.GAP * (
-        sum(t.role in GROUPINGS for t in numbers) + max(len(numbers) - 1, 0)
-    )
-    extra = [d for d in shape.dimensions[1:] if d.role in ("", "weak")]
-    if shape.is_grouped or sheet.chart_kind:
-        first_is_bare = len(shape.dimensions) > 1 and not extra and shape.dimensions[0].role == ""
-        sheet.cost += weights.EXTRA_DIMENSION * (len(extra) + first_is_bare)
-        if len(shape.dimensions) > _MOST_DIMENSIONS and sheet.chart_kind not in (
-            "table",
-            "sankey",
-            None,
-        ):
-            sheet.doubt("too much")
-    is_empty = not reading.dimensions and not reading.measures
-    if is_empty and not (
-        sheet.entities
-        or sheet.conditions
-        or sheet.ranking
-        or sheet.sorting
-        or sheet.cues & {"everything", "rows"}
-        or sheet.follows
-        or _is_drawable(sheet)
-    ):
-        sheet.doubt("nothing")
-
-
-def _is_drawable(sheet: Sheet) -> bool:
-    """With only a type of chart named, a narrow table is drawn as it stands."""
-    columns = sheet.schema.tables[sheet.home].columns
-    is_narrow = len(columns) <= _MOST_COLUMNS_AS_THEY_STAND or all(
-        c.is_numeric for c in columns[1:]
-    )
-    return sheet.kind == "table" or (bool(sheet.calls or sheet.mentions) and is_narrow)

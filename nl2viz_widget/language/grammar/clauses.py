@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field
 
-from nl2viz_widget.language.grammar.numbers import is_year
 from nl2viz_widget.language.grammar.sheet import Sheet
 from nl2viz_widget.language.link.mentions import (
     Mention,
@@ -13,6 +12,7 @@ from nl2viz_widget.language.link.mentions import (
     Unknown,
     Value,
 )
+from nl2viz_widget.language.link.numbers import is_year
 
 _BEFORE_OPERAND = (
     "compare", "not", "verb", "link:is", "link:in", "link:of", "link:from", "link:between",
@@ -39,6 +39,10 @@ class Clause:
     negated: bool = False
     # The words between the subject and the operands.
     links: list[Mention] = field(default_factory=list)
+
+    @property
+    def compares(self) -> bool:
+        return bool(self.operator or self.ranged)
 
     def is_linked_by(self, *senses: str) -> bool:
         return any(link.has(*senses) for link in self.links)

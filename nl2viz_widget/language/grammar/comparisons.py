@@ -4,9 +4,9 @@ import datetime as dt
 from collections.abc import Sequence
 from typing import Any
 
-from nl2viz_widget.language.grammar.numbers import anchored
 from nl2viz_widget.language.grammar.sheet import Sheet
 from nl2viz_widget.language.link.mentions import Number, Period, Value
+from nl2viz_widget.language.link.numbers import anchored
 from nl2viz_widget.language.link.schema import Schema
 from nl2viz_widget.query.kinds import is_fraction
 from nl2viz_widget.query.reading import (
@@ -230,3 +230,15 @@ def equality(test: Condition) -> tuple[Term | None, list[Constant]]:
         case OneOf(options=tuple() as options):
             return test.term, list(options)
     return None, []
+
+
+def united(conditions: Sequence[Condition]) -> list[Condition]:
+    """The conditions, with the values of one column as alternatives, since no row has two."""
+    found: dict[Any, Condition] = {}
+    for test in conditions:
+        subject, options = equality(test)
+        if subject in found and subject is not None:
+            found[subject] = one_of(subject, [*equality(found[subject])[1], *options])
+        else:
+            found[subject or test] = test
+    return list(found.values())

@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from nl2viz_widget.language.grammar.grains import time_column
-from nl2viz_widget.language.grammar.measures import COUNT
 from nl2viz_widget.language.grammar.shape import (
     LINE_KINDS,
     MOST_BARS,
@@ -13,10 +12,9 @@ from nl2viz_widget.language.grammar.shape import (
 )
 from nl2viz_widget.language.grammar.sheet import Sheet
 from nl2viz_widget.language.link import weights
-from nl2viz_widget.language.link.mentions import Role, Thing
-from nl2viz_widget.query.reading import Aggregate, ColumnRef
-from nl2viz_widget.query.walk import find, is_aggregated, is_per_row, tables_of
-from nl2viz_widget.semantics.implied import full_name
+from nl2viz_widget.language.link.mentions import Thing
+from nl2viz_widget.query.reading import ColumnRef
+from nl2viz_widget.query.walk import is_per_row
 from nl2viz_widget.text.spelling import split_name
 
 MOST_CORRELATED = 30
@@ -48,156 +46,63 @@ def add_tested(sheet: Sheet, shape: Shape) -> None:
         shape.measures.append(Thing(0, 0, terms[0]))
 
 
-def add_entities(sheet: Sheet, shape: Shape) -> None:
-    """A table as a grouping stands for the names of its rows."""
-    schema, kind = sheet.schema, sheet.chart_kind
-    is_spread = "distribution" in sheet.cues and not kind and shape.measures
-    if (
-        (kind in (*POINT_KINDS, *ROW_KINDS) or is_spread)
-        and not shape.is_grouped
-        and shape.measures
-    ):
-        is_small = {
-            e: schema.profile(schema.label(e.table)).rows <= MOST_BARS
-            for e in sheet.entities
-            if e.role
-        }
-        entities = [
-            e
-            for e in is_small
-            if e.role in ("series", "facet") or (is_small[e] and e.role == "group")
-        ]
-    else:
-        entities = [entity for entity in sheet.entities if entity.role]
-    for entity in entities:
-        roles = ("", "x", entity.role if entity.role != "group" else "")
-        terms = [
-            d.term
-            for d in shape.dimensions
-            if d.role in roles
-            or d.term == schema.label(entity.table)
-            or schema.is_identifier(d.term)
-        ]
-        own = [t for t in terms if entity.table in (*tables_of(t), schema.target(t))]
-        is_apart = (
-            len(shape.measures) > 1
-            and not shape.is_grouped
-            and "listing" not in sheet.cues
-            and not kind
-        )
-        if own or is_apart or (shape.dimensions and entity.role == "weak"):
-            is_counted = any(m.term == COUNT and m.tallied for m in shape.measures)
-            if entity.role == "ranked" or (any(map(schema.names_rows, own)) and not is_counted):
-                sheet.hidden += schema.key(entity.table)
-            continue
-        if (
-            entity.role == "ranked"
-            and len(shape.measures) > 1
-            and not shape.is_grouped
-            and "listing" in sheet.cues
-        ):
-            continue
-        if (
-            entity.role == "each"
-            and not shape.is_grouped
-            and any(d.role == "" for d in shape.dimensions)
-        ):
-            continue
-        _add_label(sheet, shape, entity.table, entity.role)
-    if (
-        shape.dimensions
-        or kind in (*POINT_KINDS, *ROW_KINDS, *LINE_KINDS, "number")
-        or "distribution" in sheet.cues
-    ):
-        return
-    if any(thing.role == "listed" for thing in sheet.things) and kind:
-        return
-    tallied = [a.rows_of for a in find(Aggregate, *(m.term for m in shape.measures))]
-    tables = [entity.table for entity in sheet.entities if entity.table not in tallied]
-    is_tested = any(map(is_aggregated, sheet.conditions))
-    is_bare = (
-        len(shape.measures) == 1 and not shape.is_grouped and bool(sheet.tested or sheet.sorting)
-    )
-    if len(shape.measures) > 1 and "listing" in sheet.cues and not kind:
-        return
-    if tables and shape.measures and (kind or sheet.ranking or is_tested or is_bare):
-        label = schema.label(tables[0])
-        is_few = schema.uniqueness(label) > 0.6 and schema.profile(label).rows <= 2 * MOST_BARS
-        if shape.is_grouped or is_few or kind != "bar":
-            _add_label(sheet, shape, tables[0], "")
-    elif (
-        tables
-        and not shape.measures
-        and (sheet.conditions or kind)
-        and kind != "table"
-        and (kind or ("listing" in sheet.cues and len(schema.tables) > 1))
-    ):
-        _add_label(sheet, shape, tables[0], "")
-
-
-def _add_label(sheet: Sheet, shape: Shape, table: str, role: Role) -> None:
-    schema = sheet.schema
-    label = schema.label(table)
-    is_named = schema.key(table) or schema.uniqueness(label) >= 0.5 or full_name(schema, table)
-    if sheet.ranking and not shape.is_grouped and not is_named:
-        return
-    shape.dimensions.append(Thing(0, 0, label, role))
-    # Two customers may share a name.
-    if schema.uniqueness(label) < 1:
-        sheet.hidden += schema.key(table)
-
-
 def add_context(sheet: Sheet, shape: Shape, aside: list[Thing]) -> None:
-    schema, kind = sheet.schema, sheet.chart_kind
+    """Show the things that were set aside, where the chart has room for them."""
     is_points = len(shape.measures) > 1 and not shape.is_grouped
     for thing in aside:
         if thing.role == "listed":
-            column = thing.term
-            is_whole = isinstance(column, ColumnRef) and schema.profile(column).distinct <= 3
-            is_asked = "listing" in sheet.cues and not kind
-            if (
-                not is_asked
-                and not sheet.follows
-                and (
-                    all(schema.is_time(d.term) for d in shape.dimensions)
-                    or (is_whole and is_points)
-                )
-            ):
-                shape.dimensions.append(replace(thing, role="weak"))
-        elif not shape.dimensions and not is_points and kind not in (*ROW_KINDS, *LINE_KINDS):
-            names_rows = schema.is_identifier(thing.term) or schema.names_rows(thing.term)
-            is_needed = kind or sheet.ranking or sheet.tested or not shape.measures
-            if "distribution" not in sheet.cues and (not names_rows or is_needed):
-                shape.dimensions.append(replace(thing, role=""))
-        elif not schema.is_identifier(thing.term) and not schema.names_rows(thing.term):
-            sheet.cost += weights.IDLE_TABLE
-    is_spread = "distribution" in sheet.cues or kind == "histogram"
-    if is_spread and (len(shape.dimensions) > 1 or not sheet.kind or kind == "histogram"):
-        # In "the distribution of films by genre" the titles only stand for the rows.
-        labels = [
+            _add_listed(sheet, shape, thing, is_points)
+        else:
+            _add_owner(sheet, shape, thing, is_points)
+    _drop_row_names(sheet, shape, is_points)
+
+
+def _add_listed(sheet: Sheet, shape: Shape, thing: Thing, is_points: bool) -> None:
+    """Draw "Europe and Asia" apart, unless something else is."""
+    if sheet.follows or ("listing" in sheet.cues and not sheet.chart_kind):
+        return
+    is_whole = is_points and sheet.schema.distinct(thing.term) <= 3
+    if is_whole or all(sheet.schema.is_time(d.term) for d in shape.dimensions):
+        shape.dimensions.append(replace(thing, role="weak"))
+
+
+def _add_owner(sheet: Sheet, shape: Shape, thing: Thing, is_points: bool) -> None:
+    """Group by the "genres" of "the revenue of genres", if nothing else groups."""
+    kind = sheet.chart_kind
+    names_rows = sheet.schema.is_identifier(thing.term) or sheet.schema.names_rows(thing.term)
+    if shape.dimensions or is_points or kind in (*ROW_KINDS, *LINE_KINDS):
+        sheet.cost += weights.IDLE_TABLE * (not names_rows)
+        return
+    is_needed = any((kind, sheet.ranking, sheet.tested, not shape.measures, not names_rows))
+    if is_needed and "distribution" not in sheet.cues:
+        shape.dimensions.append(replace(thing, role=""))
+
+
+def _drop_row_names(sheet: Sheet, shape: Shape, is_points: bool) -> None:
+    """Remove the dimensions that only stand for the rows of a distribution or a scatter plot."""
+    schema, kind = sheet.schema, sheet.chart_kind
+
+    def names(most: int) -> list[Thing]:
+        return [
             d
             for d in shape.dimensions
-            if schema.names_rows(d.term)
-            and sheet.is_plural(d)
-            and schema.distinct(d.term) > 2 * MOST_BARS
+            if schema.names_rows(d.term) and schema.distinct(d.term) > most
         ]
-        if len(labels) < len(shape.dimensions) + len(shape.measures):
-            shape.dimensions = [d for d in shape.dimensions if d not in labels]
-    if (
-        is_points
-        and not sheet.ranking
-        and (
-            kind in POINT_KINDS
-            or sheet.cues & {"versus", "relation"}
-            or any(m.role for m in shape.measures)
-        )
-    ):
+
+    dropped: list[Thing] = []
+    is_spread = "distribution" in sheet.cues and (len(shape.dimensions) > 1 or not sheet.kind)
+    if is_spread or kind == "histogram":
+        # "The distribution of films by genre".
+        plurals = list(filter(sheet.is_plural, names(2 * MOST_BARS)))
+        dropped = plurals if len(plurals) < len(shape.dimensions) + len(shape.measures) else []
+    if is_points and not sheet.ranking and _is_related(sheet, shape):
         # "For each model" asks for a point each, not a colour each.
-        shape.dimensions = [
-            d
-            for d in shape.dimensions
-            if not schema.names_rows(d.term) or schema.distinct(d.term) <= MOST_BARS
-        ]
+        dropped += names(MOST_BARS)
+    shape.dimensions = [d for d in shape.dimensions if d not in dropped]
+
+
+def _is_related(sheet: Sheet, shape: Shape) -> bool:
+    return sheet.chart_kind in POINT_KINDS or sheet.relates or any(m.role for m in shape.measures)
 
 
 def measure_numbers(sheet: Sheet, shape: Shape) -> None:

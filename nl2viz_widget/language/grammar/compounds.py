@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 
-from nl2viz_widget.language.grammar.numbers import is_year
 from nl2viz_widget.language.grammar.sheet import Sheet
 from nl2viz_widget.language.link import weights
 from nl2viz_widget.language.link.mentions import (
@@ -17,6 +16,7 @@ from nl2viz_widget.language.link.mentions import (
     table_of,
 )
 from nl2viz_widget.language.link.message import senses_of
+from nl2viz_widget.language.link.numbers import is_year
 from nl2viz_widget.query.reading import ColumnRef
 from nl2viz_widget.text.spelling import split_name, traits
 
@@ -197,45 +197,48 @@ def _qualify(sheet: Sheet, at: int) -> None:
             _check_conjuncts(sheet, at, sheet[at + 2])
         return
     head, owner = (first, second) if joined_by_of else (second, first)
-    if (
-        isinstance(head, Thing)
-        and sheet.schema.is_time(head.term)
-        and sheet.message.is_participle(head.start)
-    ):
-        # "By segment placed in 2024".
-        return
     if isinstance(head, Thing):
+        if sheet.schema.is_time(head.term) and sheet.message.is_participle(head.start):
+            # "By segment placed in 2024".
+            return
         _check_owner(sheet, head, owner)
     if joined_by_of:
         _check_conjuncts(sheet, at, owner)
     if last - at > 2:
         return
-    if isinstance(head, Thing) and isinstance(owner, Thing) and head.term == owner.term:
-        sheet.put(at, last, replace(head, start=first.start, end=second.end))
-    elif isinstance(owner, Entity) and isinstance(head, Entity) and _is_each(sheet, at - 1):
+    if isinstance(owner, Entity):
+        _of_table(sheet, at, last, head, owner)
+    else:
+        _of_column(sheet, at, last, head, owner)
+
+
+def _of_table(sheet: Sheet, at: int, last: int, head: Thing | Entity, owner: Entity) -> None:
+    """Make one noun of two, where a table qualifies the other: "customer city"."""
+    is_each = _is_each(sheet, at - 1)
+    if isinstance(head, Entity) and is_each:
         # "Each product's maker" says how two tables are joined.
         sheet.entities += [owner, replace(head, role="weak")]
         sheet.put(at - 1, last)
-    elif isinstance(owner, Entity) and not joined_by_of:
+    elif owner is sheet[at] and not (is_each and _is_quantity(sheet, head)):
         # "Each store's revenue" is about each store; "each store's city" is about each city.
-        if not _is_each(sheet, at - 1) or not _is_quantity(sheet, head):
-            sheet.entities.append(owner)
-            sheet.put(at, last, replace(head, start=first.start))
-    elif isinstance(head, Entity) and isinstance(owner, Thing) and last == at + 1:
-        if table_of(owner) == head.table and _is_quantity(sheet, owner):
-            # "Star ratings".
+        sheet.entities.append(owner)
+        sheet.put(at, last, replace(head, start=owner.start))
+
+
+def _of_column(sheet: Sheet, at: int, last: int, head: Thing | Entity, owner: Thing) -> None:
+    """Make one noun of two, where a column qualifies the other: "star ratings"."""
+    leads = owner is sheet[at] and sheet.message.tokens[owner.start].kind == "word"
+    if isinstance(head, Entity):
+        if last == at + 1 and table_of(owner) == head.table and _is_quantity(sheet, owner):
             sheet.put(at, last, replace(owner, end=head.end))
-    elif (
-        _is_category(sheet, owner)
-        and isinstance(owner, Thing)
-        and not joined_by_of
-        and _is_category(sheet, head)
-        and not sheet.schema.yes(owner.term)
-        and sheet.message.tokens[first.start].kind == "word"
-    ):
+    elif head.term == owner.term:
+        sheet.put(at, last, replace(head, start=sheet[at].start, end=sheet[last].end))
+    elif leads and _is_category(sheet, owner) and _is_category(sheet, head):
+        if sheet.schema.yes(owner.term):
+            return
         sheet.things.append(replace(owner, role="context"))
         sheet.cost += weights.GUESS if head.cost < weights.WORD else weights.WRONG_OWNER
-        sheet.put(at, last, replace(head, start=first.start))
+        sheet.put(at, last, replace(head, start=owner.start))
 
 
 def _check_conjuncts(sheet: Sheet, at: int, owner: Mention) -> None:

@@ -13,7 +13,6 @@ from nl2viz_widget.language.grammar.clauses import (
 from nl2viz_widget.language.grammar.comparisons import period_test, text_test, value_test
 from nl2viz_widget.language.grammar.grains import Time, time_column
 from nl2viz_widget.language.grammar.measures import COUNT
-from nl2viz_widget.language.grammar.numbers import is_year, year_period
 from nl2viz_widget.language.grammar.sheet import Sheet
 from nl2viz_widget.language.grammar.subjects import against_term, of_numbers
 from nl2viz_widget.language.link import weights
@@ -28,6 +27,7 @@ from nl2viz_widget.language.link.mentions import (
     Value,
     Word,
 )
+from nl2viz_widget.language.link.numbers import is_year, year_period
 from nl2viz_widget.language.link.schema import Schema
 from nl2viz_widget.query.reading import (
     Aggregate,

@@ -37,13 +37,7 @@ def follow(sheet: Sheet) -> None:
             sheet.doubt("unplaced", sheet.removed[0])
         return
     sheet.follows, sheet.home = True, previous.table
-    if (
-        sheet.mentions[:1]
-        and sheet.mentions[0].has("link:and")
-        and isinstance(sheet[1], Filter)
-        and sheet[1].start == 1
-        and not sheet.message.text.rstrip().endswith("?")
-    ):
+    if _adds_a_value(sheet):
         sheet.cues.add("also")
     follow_conditions(sheet, [test for test in previous.conditions if not leaders_of(test)])
     measures, dimensions = _measures(sheet, previous), _dimensions(sheet, previous)
@@ -51,7 +45,18 @@ def follow(sheet: Sheet) -> None:
     aside = [thing for thing in sheet.things if thing.role in ("context", "listed")]
     sheet.things = dimensions + measures + aside
     sheet.via += previous.via
-    kept = {thing.term for thing in dimensions}
+    _keep_form(sheet, previous, {thing.term for thing in dimensions}, measures)
+
+
+def _adds_a_value(sheet: Sheet) -> bool:
+    """Whether the message is like "and Europe". With a question mark, that replaces a value."""
+    opens = any(mention.has("link:and") for mention in sheet.mentions[:1])
+    is_question = sheet.message.text.rstrip().endswith("?")
+    return opens and isinstance(sheet[1], Filter) and sheet[1].start == 1 and not is_question
+
+
+def _keep_form(sheet: Sheet, previous: Reading, kept: set[Term], measures: list[Thing]) -> None:
+    """Keep the hidden groupings that still apply, and keep rows as rows."""
     if is_nested(*previous.measures):
         sheet.hidden += previous.hidden_dimensions if is_nested(*(m.term for m in measures)) else ()
     elif kept >= set(previous.dimensions):
@@ -96,25 +101,24 @@ def _stands_alone(sheet: Sheet, previous: Reading | None) -> bool:
         )
     if sheet.cues & {"also", "instead", "only"}:
         return False
+    return bool(has_subject and measures) or _asks_anew(sheet, dimensions, measures, has_subject)
+
+
+def _asks_anew(
+    sheet: Sheet, dimensions: list[Thing], measures: list[Thing], has_subject: bool
+) -> bool:
+    """Whether a message with no grouping is a relation, a distribution, a count or a listing."""
+    is_named = bool(measures or dimensions)
     is_spread = "distribution" in sheet.cues or sheet.kind in ROW_KINDS
-    is_related = len(measures) > 1 and (
-        sheet.cues & {"versus", "relation"}
-        or sheet.kind in POINT_KINDS
-        or any(m.role for m in measures)
-    )
-    is_bare = not any(d.role for d in dimensions)
-    counts = any(
-        isinstance(m.term, Aggregate) and m.term.rows_of for m in measures
-    ) and sheet.message.text.rstrip().endswith(("?", "？"))
-    asks = "listing" in sheet.cues and bool(measures or dimensions or has_subject)
-    return bool(
-        is_related
-        or (is_spread and (measures or dimensions) and is_bare)
-        or counts
-        or asks
-        or sheet.kind == "correlation"
-        or (has_subject and measures)
-    )
+    is_related = sheet.relates or sheet.kind in POINT_KINDS or any(m.role for m in measures)
+    counts = any(getattr(measure.term, "rows_of", None) for measure in measures)
+    return any((
+        is_related and len(measures) > 1,
+        is_spread and is_named and not any(dimension.role for dimension in dimensions),
+        counts and sheet.message.text.rstrip().endswith(("?", "？")),
+        "listing" in sheet.cues and (is_named or has_subject),
+        sheet.kind == "correlation",
+    ))  # fmt: skip
 
 
 def _is_removed(sheet: Sheet, term: Term) -> bool:
@@ -129,42 +133,11 @@ def _things(terms: Iterable[Term], role: Role = "") -> list[Thing]:
 
 
 def _measures(sheet: Sheet, previous: Reading) -> list[Thing]:
-    said = _said(sheet)[1]
-    old = []
-    for term in previous.measures:
-        windows: dict[str, int | str] = {}
-        while isinstance(term, Window):
-            windows = {term.window: term.periods, **windows}
-            term = term.of
-        if not sheet.windows and not any(item.has("window", "share") for item in sheet.removed):
-            sheet.windows = windows
-        is_bare = (
-            sheet.kind in ("histogram", "box")
-            and isinstance(term, Aggregate)
-            and term.of
-            and sheet.schema.is_quantity(term.of)
-        )
-        old.append(term.of if is_bare and isinstance(term, Aggregate) and term.of else term)
-    functions = [
-        term
-        for term in old
-        if isinstance(term, Aggregate) and term.function in ("mean", "median", "min", "max")
-    ]
+    """The measures that are named, beside or in place of the earlier ones."""
+    old = [_unwrapped(sheet, term) for term in previous.measures]
     kept = _things(term for term in old if not _is_removed(sheet, term))
-    for at, thing in enumerate(said):
-        same = [term for term in old if isinstance(term, Aggregate) and term.of == thing.term]
-        if thing.term == COUNT and sheet.conditions:
-            # "How many in Japan?" counts what was counted before.
-            same = [term for term in old if isinstance(term, Aggregate) and is_tally(term)]
-        if same:
-            said[at] = replace(thing, term=same[0])
-        elif (
-            functions
-            and sheet.schema.is_quantity(thing.term)
-            and not sheet.schema.is_additive(thing.term)
-        ):
-            said[at] = replace(thing, term=functions[0].but(of=thing.term))
-    is_addition = "also" in sheet.cues or "versus" in sheet.cues or "compare" in sheet.cues
+    said = [replace(thing, term=_as_before(sheet, thing.term, old)) for thing in _said(sheet)[1]]
+    is_addition = sheet.cues & {"also", "versus", "compare"}
     if not said or is_addition or any(thing.role in ("size", "series") for thing in said):
         return kept + said
     if len(said) == 1 and len(kept) > 1 and all(is_per_row(t.term) for t in kept):
@@ -174,49 +147,92 @@ def _measures(sheet: Sheet, previous: Reading) -> list[Thing]:
     return said
 
 
+def _unwrapped(sheet: Sheet, term: Term) -> Term:
+    """The measure without its windows, which go to the sheet; for a histogram, its column."""
+    windows: dict[str, int | str] = {}
+    while isinstance(term, Window):
+        windows = {term.window: term.periods, **windows}
+        term = term.of
+    if not sheet.windows and not any(item.has("window", "share") for item in sheet.removed):
+        sheet.windows = windows
+    column = term.of if isinstance(term, Aggregate) and sheet.kind in ("histogram", "box") else None
+    return column if column and sheet.schema.is_quantity(column) else term
+
+
+def _as_before(sheet: Sheet, term: Term, old: list[Term]) -> Term:
+    """A term with no summary takes the one that the chart has for it, or for its like."""
+    summaries = [measure for measure in old if isinstance(measure, Aggregate)]
+    same = [summary for summary in summaries if summary.of == term]
+    if term == COUNT and sheet.conditions:
+        # "How many in Japan?" counts what was counted before.
+        same = list(filter(is_tally, summaries))
+    if sheet.schema.is_quantity(term) and not sheet.schema.is_additive(term):
+        same += [
+            s.but(of=term) for s in summaries if s.function in ("mean", "median", "min", "max")
+        ]
+    return same[0] if same else term
+
+
 def _dimensions(sheet: Sheet, previous: Reading) -> list[Thing]:
-    schema = sheet.schema
+    """The earlier dimensions that stay, then the new ones."""
     said = [replace(thing, role=thing.role or "group") for thing in _said(sheet)[0]]
     old = [term for term in previous.dimensions if not _is_removed(sheet, term)]
-    if any(item.has("part:grouping") for item in sheet.removed) and len(old) == len(
-        previous.dimensions
+    if len(old) == len(previous.dimensions) and any(
+        item.has("part:grouping") for item in sheet.removed
     ):
         old = old[:-1]
     if "drill" in sheet.cues:
-        if not said and old and isinstance(old[0], Bucket) and old[0].grain in _FINER:
-            said = _things([old[0].but(grain=_FINER[old[0].grain])], "group")
+        said = said or _finer(old)
         old = old[1:] if said else old
-    entities = [entity for entity in sheet.entities if entity.role]
-    is_addition = "also" in sheet.cues or sheet.roles(said) <= {"series", "facet"}
-    for thing in said:
-        if (
-            schema.is_time(thing.term)
-            and thing.role not in ("series", "facet")
-            and "also" not in sheet.cues
-        ):
-            times = [term for term in old if schema.is_time(term)]
-            if times:
-                old[old.index(times[0])] = thing.term
+    _swap_time(sheet, said, old)
     new = [thing for thing in said if thing.term not in old]
-    if (new or entities) and not is_addition:
-        is_timed = any(schema.is_time(thing.term) for thing in new)
-        if (
-            any(m.has("every:auto") for m in sheet.mentions)
-            and "instead" not in sheet.cues
-            and len(old) == 1
-        ):
-            # "Over time" keeps what was compared, as lines.
-            return [*new, *_things(old, "series")]
-        others = [term for term in old if not schema.is_time(term)]
-        if len(said) > 1 or is_timed or ("instead" in sheet.cues and not others) or sheet.ranking:
-            old = [term for term in old if term in [thing.term for thing in said]]
-        elif others:
-            old.remove(others[-1])
-    elif new and len(old) > 1 and "also" not in sheet.cues and new[0].role == "series":
-        old = [old[0], *old[2:]]
+    if _replaces(sheet, said, new) and len(old) == 1 and _is_over_time(sheet):
+        # "Over time" keeps what was compared, as lines.
+        return [*new, *_things(old, "series")]
+    return _with_roles(previous, _staying(sheet, said, new, old), said) + new
+
+
+def _finer(old: list[Term]) -> list[Thing]:
+    first = old[0] if old else None
+    if isinstance(first, Bucket) and first.grain in _FINER:
+        return _things([first.but(grain=_FINER[first.grain])], "group")
+    return []
+
+
+def _swap_time(sheet: Sheet, said: list[Thing], old: list[Term]) -> None:
+    """Put a new period in the place of the old one."""
+    is_time = sheet.schema.is_time
+    places = [at for at, term in enumerate(old) if is_time(term)]
+    for thing in said if places and "also" not in sheet.cues else ():
+        if is_time(thing.term) and thing.role not in ("series", "facet"):
+            old[places[0]] = thing.term
+
+
+def _replaces(sheet: Sheet, said: list[Thing], new: list[Thing]) -> bool:
+    is_addition = "also" in sheet.cues or sheet.roles(said) <= {"series", "facet"}
+    return bool(new or sheet.roles([])) and not is_addition
+
+
+def _is_over_time(sheet: Sheet) -> bool:
+    return "instead" not in sheet.cues and any(m.has("every:auto") for m in sheet.mentions)
+
+
+def _staying(sheet: Sheet, said: list[Thing], new: list[Thing], old: list[Term]) -> list[Term]:
+    """The old dimensions that the new ones leave in place."""
+    if not _replaces(sheet, said, new):
+        is_series = new and new[0].role == "series" and "also" not in sheet.cues
+        return old[:1] + old[2:] if is_series else old
+    others = [term for term in old if not sheet.schema.is_time(term)]
+    is_timed = any(sheet.schema.is_time(thing.term) for thing in new)
+    if any((len(said) > 1, is_timed, "instead" in sheet.cues and not others, sheet.ranking)):
+        return [term for term in old if term in [thing.term for thing in said]]
+    return [term for term in old if term not in others[-1:]]
+
+
+def _with_roles(previous: Reading, terms: list[Term], said: list[Thing]) -> list[Thing]:
+    """The axis, the series and the panels, unless the message gives a term another role."""
     roles: list[Role] = ["each" if previous.limit_within else "group", "series", "facet"]
-    restated = {
+    named = {
         thing.term: thing.role for thing in said if thing.role in ("series", "facet", "ranked")
     }
-    kept = [Thing(0, 0, term, restated.get(term, roles[min(at, 2)])) for at, term in enumerate(old)]
-    return kept + new
+    return [Thing(0, 0, term, named.get(term, roles[min(at, 2)])) for at, term in enumerate(terms)]

@@ -6,10 +6,10 @@ from dataclasses import replace
 from typing import Any
 
 from nl2viz_widget.core.text import tr
-from nl2viz_widget.language.grammar.numbers import is_year
 from nl2viz_widget.language.grammar.sheet import Sheet
 from nl2viz_widget.language.link import weights
 from nl2viz_widget.language.link.mentions import Mention, Number, Period, Role, Thing, Word
+from nl2viz_widget.language.link.numbers import is_year
 from nl2viz_widget.language.link.schema import Schema
 from nl2viz_widget.language.link.values import MOST_COLUMNS_PROFILED
 from nl2viz_widget.query.kinds import kind_of

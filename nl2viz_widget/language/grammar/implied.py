@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from nl2viz_widget.language.grammar.shape import Shape
-from nl2viz_widget.language.grammar.sheet import Question, Sheet
+from nl2viz_widget.language.grammar.sheet import Sheet
 from nl2viz_widget.language.link import weights
 from nl2viz_widget.language.link.linker import likely_tables
 from nl2viz_widget.language.link.mentions import Mention, Thing
+from nl2viz_widget.language.link.row import Question
 from nl2viz_widget.query.reading import ColumnRef
 from nl2viz_widget.semantics.implied import full_name, revenue, spelled_time
 from nl2viz_widget.text.spelling import find, split_name

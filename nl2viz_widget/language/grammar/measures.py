@@ -105,3 +105,7 @@ def traffic(sheet: Sheet) -> Term:
 def is_unwanted(term: Term) -> bool:
     """Whether less of it is better, as of a delay, a loss or an error."""
     return any("unwanted" in traits(ref.column) for ref in find(ColumnRef, term))
+
+
+def counts_rows(term: Term) -> bool:
+    return isinstance(term, Aggregate) and term.of is None

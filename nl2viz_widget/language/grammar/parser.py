@@ -16,7 +16,6 @@ from nl2viz_widget.language.grammar.conditions import read_conditions
 from nl2viz_widget.language.grammar.followup import follow
 from nl2viz_widget.language.grammar.grains import read_grains
 from nl2viz_widget.language.grammar.implied import read_spelled_times
-from nl2viz_widget.language.grammar.numbers import read_numbers, read_periods
 from nl2viz_widget.language.grammar.predicates import (
     read_alternatives,
     read_negations,
@@ -25,13 +24,15 @@ from nl2viz_widget.language.grammar.predicates import (
 from nl2viz_widget.language.grammar.ranking import read_ranking
 from nl2viz_widget.language.grammar.roles import collect, read_roles
 from nl2viz_widget.language.grammar.shares import read_shares
-from nl2viz_widget.language.grammar.sheet import Question, Sheet
+from nl2viz_widget.language.grammar.sheet import Sheet
 from nl2viz_widget.language.grammar.sorting import read_sorting
-from nl2viz_widget.language.grammar.tidy import drop_filler, front_postpositions, take_styles
+from nl2viz_widget.language.grammar.tidy import front_postpositions, take_styles
 from nl2viz_widget.language.grammar.units import read_units
 from nl2viz_widget.language.grammar.unknowns import doubt_passed_over, excuse_unknowns
 from nl2viz_widget.language.grammar.windows import read_windows
 from nl2viz_widget.language.link.mentions import Mention
+from nl2viz_widget.language.link.numbers import read_numbers, read_periods
+from nl2viz_widget.language.link.row import Question, drop_filler
 
 PASSES = (
     take_styles,

@@ -3,10 +3,10 @@
 from dataclasses import replace
 
 from nl2viz_widget.language.grammar.measures import COUNT, counted, traffic
-from nl2viz_widget.language.grammar.numbers import is_year
 from nl2viz_widget.language.grammar.sheet import Sheet, Sorting
 from nl2viz_widget.language.link import weights
 from nl2viz_widget.language.link.mentions import Entity, Mention, Number, Thing, Value, Word
+from nl2viz_widget.language.link.numbers import is_year
 from nl2viz_widget.query.reading import Aggregate, Bucket, Term
 
 _LEADS_TO_IT = ("link:with", "link:has", "link:is", "link:that", "verb")

@@ -19,7 +19,8 @@ def _subjects(test: Condition) -> set[ColumnRef | Aggregate]:
     return {*find(Aggregate, test), *find(ColumnRef, test, outside=(Aggregate,))}
 
 
-def follow_conditions(sheet: Sheet, conditions: list[Condition]) -> None:
+def _lifted(sheet: Sheet, conditions: list[Condition]) -> list[Condition]:
+    """The chart's conditions, less those that the message removes."""
     named = {
         c for item in sheet.removed if isinstance(item, Thing) for c in find(ColumnRef, item.term)
     }
@@ -39,6 +40,12 @@ def follow_conditions(sheet: Sheet, conditions: list[Condition]) -> None:
         if len(kept) < len(conditions):
             sheet.removed = [item for item in sheet.removed if not isinstance(item, Thing)]
         conditions = kept
+    return conditions
+
+
+def follow_conditions(sheet: Sheet, conditions: list[Condition]) -> None:
+    """Put before the message's conditions those of the chart that it leaves in force."""
+    conditions = _lifted(sheet, conditions)
     for test in list(sheet.conditions):
         if isinstance(test, Not) and test.negated in conditions:
             conditions.remove(test.negated)

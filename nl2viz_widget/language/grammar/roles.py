@@ -92,19 +92,19 @@ def _read_grouping(sheet: Sheet, at: int) -> None:
     ):
         # "Across all films".
         return
-    while _mark(sheet, place, role):
-        after = sheet.skip(place + 1, 1, "link:and", "stop:comma")
-        term = sheet.term(after)
-        joined = sheet.items[place + 1 : after]
-        if not joined or (
-            term and sheet.schema.is_measure(term) and not sheet.schema.is_discrete(term)
-        ):
-            break
+    _mark_list(sheet, place, role, opens=at == 0 or sheet.is_word(at - 1, "stop"))
+
+
+def _mark_list(sheet: Sheet, at: int, role: str, opens: bool) -> None:
+    """Give the role to each noun of "region, channel and year". A comma ends an opening list."""
+    while _mark(sheet, at, role):
+        after = sheet.skip(at + 1, 1, "link:and", "stop:comma")
+        joined = sheet.items[at + 1 : after]
+        if not joined or sheet.is_amount(after) or (opens and joined[0].has("stop")):
+            return
         if joined[-1].has("stop") and not sheet.is_word(after + 1, "link:and", "stop"):
-            break
-        if joined[0].has("stop") and (at == 0 or sheet.is_word(at - 1, "stop")):
-            break
-        place = after
+            return
+        at = after
 
 
 def _earlier_marker(sheet: Sheet, at: int) -> str:
@@ -126,27 +126,8 @@ def collect(sheet: Sheet) -> None:
             sheet.cues.add("grouped subject" if item.role else "subject")
         elif isinstance(item, Filter):
             sheet.conditions.append(item.condition)
-        elif item.has("selection"):
-            sheet.cues.add("not selected" if item.has("selection:not") else "selected")
-        elif _says_too_much(sheet, at):
-            sheet.doubt("unplaced", item)
-        elif item.has("unsupported"):
-            sheet.doubt("unsupported", item)
-        elif item.has("aggregate", "grouping") and not item.has("filler"):
+        elif _read_leftover(sheet, at):
             loose.append(item)
-        elif isinstance(item, Unknown):
-            sheet.doubt("unknown", item)
-        elif (
-            item.has("compare:!=")
-            or not isinstance(item, Word)
-            or (item.has(*_WEIGHTY) and not item.has(*_HARMLESS))
-        ):
-            if not any(doubt.mention is item for doubt in sheet.doubts):
-                sheet.doubt("unplaced", item)
-        elif item.has("about:any"):
-            sheet.cues.add("comparative")
-        elif item.has("noun") and not item.has("filler", "verb"):
-            _read_noun(sheet, at, item)
     sheet.things = things + sheet.things
     if "comparative" in sheet.cues:
         _compare_groups(sheet)
@@ -157,47 +138,70 @@ def collect(sheet: Sheet) -> None:
             _attach(sheet, item)
 
 
+def _read_leftover(sheet: Sheet, at: int) -> bool:
+    """Note or doubt a word that no pass used. True if it must wait for the things to be known."""
+    item = sheet[at]
+    is_weighty = item.has("compare:!=") or (item.has(*_WEIGHTY) and not item.has(*_HARMLESS))
+    if item.has("selection"):
+        sheet.cues.add("not selected" if item.has("selection:not") else "selected")
+    elif _says_too_much(sheet, at):
+        sheet.doubt("unplaced", item)
+    elif item.has("unsupported"):
+        sheet.doubt("unsupported", item)
+    elif item.has("aggregate", "grouping") and not item.has("filler"):
+        return True
+    elif isinstance(item, Unknown):
+        sheet.doubt("unknown", item)
+    elif is_weighty or not isinstance(item, Word):
+        if not any(doubt.mention is item for doubt in sheet.doubts):
+            sheet.doubt("unplaced", item)
+    elif item.has("about:any"):
+        sheet.cues.add("comparative")
+    elif item.has("noun") and not item.has("filler", "verb"):
+        _read_noun(sheet, at, item)
+    return False
+
+
 def _is_context(sheet: Sheet, at: int, thing: Thing) -> bool:
     """In "the age of customers" and "customers who left", no bar per customer is asked for."""
-    if sheet.schema.is_measure(thing.term) or sheet.schema.is_time(thing.term):
-        return False
-    if thing.role == "weak" and sheet.is_word(at - 1, "by:each"):
+    schema = sheet.schema
+    if schema.is_measure(thing.term) or schema.is_time(thing.term):
         return False
     if thing.role:
-        return (
-            thing.role == "weak"
-            and sheet.schema.is_identifier(thing.term)
-            and not sheet.says_id(thing)
-        )
+        is_weak = thing.role == "weak" and not sheet.is_word(at - 1, "by:each")
+        return is_weak and schema.is_identifier(thing.term) and not sheet.says_id(thing)
     if sheet.is_word(at + 1, "link:to") and sheet.term(at + 2):
         return False
     if "generic" in traits(sheet.text(thing)) and "listing" in sheet.cues:
         return False
     is_had = sheet.is_word(at - 1, "link:has", "link:with") and not sheet.is_word(at - 2, "stop")
-    if (is_had and sheet.is_word(at + 1, "link:from", "link:in", "link:of")) or (
-        is_had and isinstance(sheet[at + 1], Filter)
-    ):
-        return True
-    before = at - 1
+    is_qualified = sheet.is_word(at + 1, "link:from", "link:in", "link:of") or isinstance(
+        sheet[at + 1], Filter
+    )
+    return (is_had and is_qualified) or _only_owns(sheet, at, thing)
+
+
+def _only_owns(sheet: Sheet, at: int, thing: Thing) -> bool:
+    """Whether the thing is what a measure is of, or what a filter selects."""
+    schema, before = sheet.schema, at - 1
     while isinstance(sheet[before], Filter):
         before -= 1
-    owner = sheet.term(before - 1) or (sheet.term(before) if before < at - 1 else None)
-    is_owner = owner is not None and sheet.schema.is_measure(owner)
-    is_said = sheet.is_word(before, "link:of", "link:in", "link:from") or before < at - 1
+    is_filtered = before < at - 1
+    is_id = schema.is_identifier(thing.term)
     if (
-        before == at - 1
+        not (is_filtered or is_id)
         and sheet.is_plural(thing)
-        and sheet.schema.distinct(thing.term) <= MOST_BARS
-        and not sheet.schema.is_identifier(thing.term)
+        and schema.distinct(thing.term) <= MOST_BARS
     ):
         # "The revenue of genres over time" is a line for each.
         return False
-    if is_said and (is_owner or before < at - 1) and not sheet.is_word(at - 1, "by"):
+    is_owner = sheet.is_word(before, "link:of", "link:in", "link:from") and sheet.is_measure(
+        before - 1
+    )
+    if (is_owner or is_filtered) and not sheet.is_word(at - 1, "by"):
         return not sheet.is_word(at + 1, "link:and") or sheet.term(at + 2) is None
-    after = sheet.term(at + 1)
-    names_rows = sheet.schema.is_identifier(thing.term) or sheet.schema.names_rows(thing.term)
-    is_unsaid = not sheet.says_column(thing)
-    return names_rows and (is_unsaid or (after is not None and sheet.schema.is_measure(after)))
+    names_rows = is_id or schema.names_rows(thing.term)
+    return names_rows and (not sheet.says_column(thing) or sheet.is_measure(at + 1))
 
 
 def _compare_groups(sheet: Sheet) -> None:
@@ -251,7 +255,14 @@ def _attach(sheet: Sheet, word: Mention) -> None:
             sheet.doubt("no measure", word)
     elif sheet.tested and sheet.ranking and sheet.ranking.key == sheet.tested[0]:
         sheet.ranking.key = sheet.tested[0] = Aggregate(function=function, of=sheet.tested[0])
-    elif (previous := sheet.question.previous) and previous.measures:
+    else:
+        _attach_to_unsaid(sheet, word, function)
+
+
+def _attach_to_unsaid(sheet: Sheet, word: Mention, function: Any) -> None:
+    """Apply an aggregate to the chart's measures, the table's one quantity, or its rows."""
+    previous = sheet.question.previous
+    if previous and previous.measures:
         for measure in previous.measures:
             column = measure.of if isinstance(measure, Aggregate) else measure
             if column is None or not is_per_row(column) or not sheet.schema.is_numeric(column):

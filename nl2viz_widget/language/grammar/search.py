@@ -10,11 +10,13 @@ from collections.abc import Iterator, Sequence
 from nl2viz_widget.language.grammar.implied import revenue_mentions
 from nl2viz_widget.language.grammar.parser import parse
 from nl2viz_widget.language.grammar.restated import restated
-from nl2viz_widget.language.grammar.sheet import Question, Sheet
+from nl2viz_widget.language.grammar.sheet import Sheet
 from nl2viz_widget.language.link import weights
 from nl2viz_widget.language.link.mentions import Entity, Mention, table_of
+from nl2viz_widget.language.link.row import Question
 from nl2viz_widget.query.reading import Bucket, Nested
 from nl2viz_widget.query.walk import find, is_aggregated
+from nl2viz_widget.text.tiling import tile
 
 MOST_STARTS = 5
 MOST_PARSES = 150
@@ -58,15 +60,11 @@ class Search:
 
     def _cover(self, start: int, end: int, home: str) -> Cover:
         """The cheapest mentions that tile these tokens."""
-        best: dict[int, tuple[float, Cover]] = {end: (0.0, ())}
-        for at in range(end - 1, start - 1, -1):
-            for mention in self._starting[at]:
-                if mention.end in best:
-                    cost = mention.cost + best[mention.end][0]
-                    cost += weights.ELSEWHERE * (table_of(mention) not in (None, home))
-                    if at not in best or cost < best[at][0]:
-                        best[at] = cost, (mention, *best[mention.end][1])
-        return best[start][1]
+
+        def cost(mention: Mention) -> float:
+            return mention.cost + weights.ELSEWHERE * (table_of(mention) not in (None, home))
+
+        return tuple(tile(end, start, self._starting.__getitem__, cost))
 
     def _parse(self, cover: Cover, home: str) -> Sheet:
         if cover not in self._sheets:

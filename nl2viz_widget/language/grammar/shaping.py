@@ -6,15 +6,16 @@ from nl2viz_widget.language.grammar.comparisons import compare
 from nl2viz_widget.language.grammar.completing import (
     add_all_numbers,
     add_context,
-    add_entities,
     add_tested,
     add_time,
     measure_numbers,
     name_keys,
 )
+from nl2viz_widget.language.grammar.dimensions import is_dimension
+from nl2viz_widget.language.grammar.entities import add_entities
 from nl2viz_widget.language.grammar.implied import whole_names
 from nl2viz_widget.language.grammar.measures import COUNT, counted, tally_column
-from nl2viz_widget.language.grammar.shape import GROUPINGS, LINE_KINDS, POINT_KINDS, Shape
+from nl2viz_widget.language.grammar.shape import GROUPINGS, POINT_KINDS, Shape
 from nl2viz_widget.language.grammar.sheet import Sheet, Sorting
 from nl2viz_widget.language.grammar.summaries import bin_numbers, cut_time, summarise
 from nl2viz_widget.language.link import weights
@@ -25,28 +26,15 @@ from nl2viz_widget.semantics.columns import FEW_VALUES
 
 # Roles that say least come first.
 _ROLES = (
-    "context",
-    "listed",
-    "",
-    "weak",
-    "group",
-    "each",
-    "size",
-    "y",
-    "x",
-    "ranked",
-    "series",
-    "facet",
-)
-# Against a number with more values than this, another is drawn as points.
-MOST_LEVELS = 7
+    "context", "listed", "", "weak", "group", "each", "size", "y", "x", "ranked", "series", "facet",
+)  # fmt: skip
 
 
 def shape_of(sheet: Sheet) -> Shape:
     things = _merged(sheet, sheet.things)
     aside = [thing for thing in things if thing.role in ("context", "listed")]
     things = [thing for thing in things if thing not in aside]
-    dimensions = [thing for thing in things if _is_dimension(sheet, thing, things)]
+    dimensions = [thing for thing in things if is_dimension(sheet, thing, things)]
     shape = Shape(dimensions, [thing for thing in things if thing not in dimensions])
     _count_plurals(sheet, shape, aside)
     for step in (_pick_extreme, _settle_tallies, _sum_tallies, add_tested, add_entities):
@@ -101,71 +89,6 @@ def _merged(sheet: Sheet, things: list[Thing]) -> list[Thing]:
     return [t for t in merged.values() if t.term not in aggregated or t.role in GROUPINGS[2:]]
 
 
-def _is_dimension(sheet: Sheet, thing: Thing, things: list[Thing]) -> bool:
-    schema, kind = sheet.schema, sheet.chart_kind
-    if not schema.is_quantity(thing.term):
-        return is_per_row(thing.term)
-    if thing.role in ("series", "facet"):
-        return kind not in POINT_KINDS or schema.is_discrete(thing.term)
-    if thing.role in ("y", "size") or kind in ("correlation", "table"):
-        return False
-    others = [other for other in things if other is not thing]
-    summaries = [other for other in others if not is_per_row(other.term)]
-    quantities = [other for other in others if schema.is_quantity(other.term)]
-    categories = [other for other in others if other not in summaries + quantities]
-    is_marked = thing.role in GROUPINGS
-    is_alone = is_marked and not others
-    is_level = schema.is_discrete(thing.term) and (is_alone or not schema.is_additive(thing.term))
-    if sheet.ranking and thing.term == sheet.ranking.key:
-        return False
-    if summaries:
-        is_listed = "listing" in sheet.cues and not kind and not is_marked
-        has_groups = (
-            categories
-            or any(e.role for e in sheet.entities)
-            or any(q.role in GROUPINGS for q in quantities)
-        )
-        return (
-            (is_marked and not (sheet.ranking and categories))
-            or is_level
-            or not (has_groups or is_listed or (schema.is_additive(thing.term) and not kind))
-        )
-    if kind in POINT_KINDS:
-        return is_level and is_marked and len(quantities) > 1
-    if quantities:
-        if thing.role in ("each", "ranked") or (
-            is_marked and kind in ("bar", "pie", *LINE_KINDS) and not categories
-        ):
-            return True
-        levels = [other for other in quantities if schema.is_discrete(other.term)]
-        if (
-            is_level
-            and isinstance(thing.term, ColumnRef)
-            and sheet.cues & {"versus", "relation"}
-            and not kind
-        ):
-            is_level = schema.profile(thing.term).distinct <= MOST_LEVELS
-        return (
-            schema.is_discrete(thing.term)
-            and (is_marked or (is_level and not levels and "listing" not in sheet.cues))
-            and not sheet.ranking
-        )
-    if sheet.ranking or kind == "box":
-        return False
-    is_split = all(other.role in ("series", "facet") for other in categories) and (
-        kind or not sheet.entities
-    )
-    is_counted = is_marked or "distribution" in sheet.cues or is_split or kind == "histogram"
-    return (
-        is_level
-        and is_counted
-        and not any(
-            (schema.uniqueness(c.term) > 0.9 and c.role != "") or schema.uniqueness(c.term) == 1
-            for c in categories
-        )
-    )
-
-
 def _pick_extreme(sheet: Sheet, shape: Shape) -> None:
     """Ask for "the lowest price and its product", and it is one row that is meant."""
     if (
@@ -201,23 +124,23 @@ def _count_plurals(sheet: Sheet, shape: Shape, aside: list[Thing]) -> None:
         *(t for t in aside if t.role == "context"),
         *(e for e in sheet.entities if not e.role),
     ]
-    for noun in sorted(nouns, key=lambda noun: noun.start)[:1]:
-        is_few = (
-            isinstance(noun, Thing)
-            and isinstance(noun.term, ColumnRef)
-            and sheet.schema.profile(noun.term).distinct <= FEW_VALUES
-        )
-        if isinstance(noun, Entity) and noun.table in tables_of(
-            *(d.term for d in shape.dimensions)
-        ):
-            return
-        is_plural = sheet.is_plural(noun) and not sheet.cues & {"distribution", "relation"}
-        if "distinct" in sheet.cues or (
-            is_plural and not is_few and sheet.chart_kind not in ("table", "heatmap", "sankey")
-        ):
-            shape.measures.append(counted(sheet, noun))
-            shape.dimensions = [d for d in shape.dimensions if d is not noun]
-            aside[:] = [thing for thing in aside if thing is not noun]
+    noun = min(nouns, key=lambda noun: noun.start, default=None)
+    if noun and _is_counted(sheet, shape, noun):
+        shape.measures.append(counted(sheet, noun))
+        shape.dimensions = [d for d in shape.dimensions if d is not noun]
+        aside[:] = [thing for thing in aside if thing is not noun]
+
+
+def _is_counted(sheet: Sheet, shape: Shape, noun: Thing | Entity) -> bool:
+    if isinstance(noun, Entity) and noun.table in tables_of(*(d.term for d in shape.dimensions)):
+        return False
+    is_few = isinstance(noun, Thing) and sheet.schema.distinct(noun.term) <= FEW_VALUES
+    is_shown = sheet.cues & {"distribution", "relation"} or sheet.chart_kind in (
+        "table",
+        "heatmap",
+        "sankey",
+    )
+    return "distinct" in sheet.cues or (sheet.is_plural(noun) and not is_few and not is_shown)
 
 
 def _settle_tallies(sheet: Sheet, shape: Shape) -> None:
@@ -282,7 +205,7 @@ def _order_axes(sheet: Sheet, shape: Shape) -> None:
     if (
         not sheet.kind
         and not sheet.follows
-        and (sheet.cues & {"versus", "relation"} or any(roles))
+        and (sheet.relates or any(roles))
         and not sheet.ranking
         and not shape.is_grouped
         and not any(sheet.schema.is_time(d.term) for d in shape.dimensions)

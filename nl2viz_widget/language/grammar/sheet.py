@@ -1,17 +1,13 @@
-"""The worksheet of one parse: a row of mentions that the passes rewrite, and what they find."""
+"""One parse: a row of mentions that the passes rewrite, and the parts of the reading they find."""
 
-import datetime as dt
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from nl2viz_widget.core.choices import ToolCall
 from nl2viz_widget.language.link import weights
-from nl2viz_widget.language.link.mentions import Entity, Mention, Thing, Word, table_of
-from nl2viz_widget.language.link.message import Message
-from nl2viz_widget.language.link.schema import Schema
+from nl2viz_widget.language.link.mentions import Entity, Mention, Thing
+from nl2viz_widget.language.link.row import Row
 from nl2viz_widget.query.reading import ColumnRef, Condition, Reading, Term
-from nl2viz_widget.query.walk import tables_of
 from nl2viz_widget.text.spelling import traits
 from nl2viz_widget.text.vocabulary import lexicon
 
@@ -20,20 +16,6 @@ Trouble = Literal[
     "unrelated", "too much", "nothing", "no groups", "no change", "unsure", "no referent",
     "conversion",
 ]  # fmt: skip
-
-_EDGE = Word(0, 0, senses={"stop": ("sentence",)})
-
-
-@dataclass(frozen=True)
-class Question:
-    """What every parse of one message shares."""
-
-    message: Message
-    schema: Schema
-    now: dt.datetime
-    # The reading and the chosen type of the chart that the message is said to.
-    previous: Reading | None = None
-    kind: str | None = None
 
 
 @dataclass(frozen=True)
@@ -54,19 +36,9 @@ class Sorting:
 
 
 @dataclass
-class Sheet:
-    question: Question
-    items: list[Mention]
-    # The table that the question is about, where no word says so.
-    home: str
+class Sheet(Row):
     cost: float = 0.0
     doubts: list[Doubt] = field(default_factory=list)
-    notes: list[str] = field(default_factory=list)
-    cues: set[str] = field(default_factory=set)
-    calls: list[ToolCall] = field(default_factory=list)
-    # The type of chart that was named, or that the reading calls for.
-    kind: str | None = None
-
     things: list[Thing] = field(default_factory=list)
     entities: list[Entity] = field(default_factory=list)
     conditions: list[Condition] = field(default_factory=list)
@@ -93,53 +65,29 @@ class Sheet:
     # Every mention that the message may hold, of which this parse uses some.
     offered: Sequence[Mention] = ()
 
-    def __post_init__(self) -> None:
-        self.schema, self.message = self.question.schema, self.question.message
-        self.mentions: Sequence[Mention] = tuple(self.items)
-        named = [table for item in self.items for table in _tables_in(item)]
-        self.tables = list(dict.fromkeys(named or [self.home]))
-
     @property
     def chart_kind(self) -> str | None:
         """The type that was named, now or earlier in the same line of questions."""
         return self.kind or (self.question.kind if self.follows else None)
 
     @property
+    def relates(self) -> bool:
+        """Whether a word such as "versus" or "correlation" sets things against each other."""
+        return bool(self.cues & {"versus", "relation"})
+
+    @property
     def guessing(self) -> float:
         """The cost beyond that of links and joins, rounded so that equal sums compare equal."""
         return round(self.cost - self.joining - sum(m.cost for m in self.mentions), 4)
 
-    def __getitem__(self, at: int) -> Mention:
-        """Past either end stands a full stop."""
-        return self.items[at] if 0 <= at < len(self.items) else _EDGE
+    def is_measure(self, at: int) -> bool:
+        term = self.term(at)
+        return term is not None and self.schema.is_measure(term)
 
-    def skip(self, at: int, step: int, *senses: str) -> int:
-        """The first place from `at` on, going by `step`, that is no word with one of the senses."""
-        while 0 <= at < len(self.items) and self.is_word(at, *senses):
-            at += step
-        return at
-
-    def is_word(self, at: int, *senses: str) -> bool:
-        return isinstance(self[at], Word) and self[at].has(*senses)
-
-    def term(self, at: int) -> Term | None:
-        item = self[at]
-        return item.term if isinstance(item, Thing) else None
-
-    def span(self, first: int, last: int) -> tuple[int, int]:
-        """The tokens under some items, which may have been moved."""
-        items = self.items[first : last + 1]
-        return min(item.start for item in items), max(item.end for item in items)
-
-    def put(self, first: int, last: int, *mentions: Mention) -> None:
-        self.items[first : last + 1] = mentions
-
-    def text(self, mention: Mention) -> str:
-        return self.message.quote(mention.start, mention.end)
-
-    def is_plural(self, mention: Mention) -> bool:
-        words = range(mention.start, mention.end)
-        return any(self.message.singulars[at] != self.message.tokens[at].text for at in words)
+    def is_amount(self, at: int) -> bool:
+        """Whether the item is a measure with too many values to group by."""
+        term = self.term(at)
+        return term is not None and self.is_measure(at) and not self.schema.is_discrete(term)
 
     def roles(self, things: Sequence[Thing]) -> set[str]:
         """The roles that these things and the named tables have been given."""
@@ -167,9 +115,3 @@ class Sheet:
     ) -> None:
         self.doubts.append(Doubt(trouble, mention, column))
         self.cost += weights.DOUBT
-
-
-def _tables_in(mention: Mention) -> list[str]:
-    if table := table_of(mention):
-        return [table]
-    return tables_of(mention.term)[::-1] if isinstance(mention, Thing) else []

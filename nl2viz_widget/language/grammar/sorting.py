@@ -1,5 +1,6 @@
 """The order of the rows: "sorted by name", "from high to low by the y axis"."""
 
+from dataclasses import dataclass
 from typing import Literal, cast
 
 from nl2viz_widget.language.grammar.sheet import Sheet, Sorting
@@ -35,64 +36,80 @@ def _is_anchor(sheet: Sheet, at: int) -> bool:
     return sheet.is_word(at, "sort") and (not sheet[at].has("filler") or _is_key(sheet[at + 1]))
 
 
+@dataclass
+class _Clause:
+    """The places of a sorting's words, and what they say."""
+
+    first: int
+    last: int
+    has_verb: bool
+    direction: str
+    key: int | None = None
+    # In "rank the regions by sales", the regions.
+    ranked: int | None = None
+
+
 def _read_clause(sheet: Sheet, at: int) -> None:
     """A verb, a key and a direction come in any order, and any two may be left out."""
-    first = last = at
+    clause = _Clause(at, at, sheet.is_word(at, "sort"), sheet[at].meaning("direction"))
     # Nothing is sorted in "each rank" or "who ordered".
     sheet.cost += weights.ODD_TYPE * (
-        sheet.is_word(at, "sort") and sheet.is_word(at - 1, "by:each", "link:that")
+        clause.has_verb and sheet.is_word(at - 1, "by:each", "link:that")
     )
-    key_at: int | None = None
-    has_verb = sheet.is_word(at, "sort")
-    direction = sheet[at].meaning("direction")
-    ranked: int | None = None
     place = at + 1
-    while sheet.is_word(place, "sort", "direction", "stop:comma", *_GLUE) or _is_key(sheet[place]):
-        item = sheet[place]
-        if sheet.is_word(place, "direction") and not (direction and " " not in direction):
-            label = " label" if "label" in direction else ""
-            direction, last = item.meaning("direction") + label, place
-        elif sheet.is_word(place, "sort"):
-            has_verb, last = True, place
-        elif sheet.is_word(place, "stop:comma", "link:and"):
-            if not sheet.is_word(place + 1, "direction", "link:in", "sort"):
-                break
-        elif _is_key(item):
-            is_marked = sheet.is_word(place - 1, "by", "link:of", "sort")
-            if key_at is None and (is_marked or has_verb):
-                key_at = last = place
-            elif key_at is not None and sheet.is_word(place - 1, "by:group") and ranked is None:
-                # "Rank the regions by sales" names what is ranked, and then the key.
-                if sheet.is_word(key_at - 1, "by") or " " in sheet.text(sheet[at]):
-                    break
-                ranked, key_at, last = key_at, place, place
-            elif (
-                key_at is not None
-                and sheet.is_word(place - 1, "link:of")
-                and isinstance(item, Entity)
-            ):
-                sheet.entities.append(item)
-                last = place
-            else:
-                break
+    while _extend(sheet, clause, place):
         place += 1
-    if key_at is None and (before := _key_before(sheet, at)) is not None:
-        key_at, first = before, before - sheet.is_word(before - 1, "by")
-    key = _key(sheet, sheet[key_at]) if key_at is not None else None
-    order, _, about = direction.partition(" ")
+    if clause.key is None and (before := _key_before(sheet, at)) is not None:
+        clause.key, clause.first = before, before - sheet.is_word(before - 1, "by")
+    sheet.sorting = _sorting(sheet, clause, sheet[at].has("sort:rank"))
+    kept = [sheet[clause.ranked]] if clause.ranked is not None else []
+    pause = Word(*sheet.span(clause.first, clause.last), senses={"stop": ("comma",)})
+    sheet.put(clause.first, clause.last, *kept, pause)
+
+
+def _extend(sheet: Sheet, clause: _Clause, at: int) -> bool:
+    """Take the item into the clause or pass over it. False where the clause has ended."""
+    if sheet.is_word(at, "direction") and (not clause.direction or " " in clause.direction):
+        label = " label" if "label" in clause.direction else ""
+        clause.direction, clause.last = sheet[at].meaning("direction") + label, at
+    elif sheet.is_word(at, "sort"):
+        clause.has_verb, clause.last = True, at
+    elif sheet.is_word(at, "stop:comma", "link:and"):
+        return sheet.is_word(at + 1, "direction", "link:in", "sort")
+    elif _is_key(sheet[at]):
+        return _take_key(sheet, clause, at)
+    return sheet.is_word(at, "sort", "direction", *_GLUE)
+
+
+def _take_key(sheet: Sheet, clause: _Clause, at: int) -> bool:
+    item = sheet[at]
+    if clause.key is None:
+        if not (clause.has_verb or sheet.is_word(at - 1, "by", "link:of", "sort")):
+            return False
+        clause.key = at
+    elif sheet.is_word(at - 1, "by:group") and clause.ranked is None:
+        if sheet.is_word(clause.key - 1, "by") or " " in sheet.text(sheet[clause.first]):
+            return False
+        clause.ranked, clause.key = clause.key, at
+    elif sheet.is_word(at - 1, "link:of") and isinstance(item, Entity):
+        sheet.entities.append(item)
+    else:
+        return False
+    clause.last = at
+    return True
+
+
+def _sorting(sheet: Sheet, clause: _Clause, ranks: bool) -> Sorting:
+    """What the clause says, with what it leaves out taken from an earlier one."""
+    key = _key(sheet, sheet[clause.key]) if clause.key is not None else None
+    order, _, about = clause.direction.partition(" ")
     if about and key is None:
         key = "x" if "label" in about else sheet.schema.about(about, sheet.tables)
-    if not has_verb and key_at is not None:
+    if not clause.has_verb and clause.key is not None:
         sheet.cost += weights.GAP
-    kept = [sheet[ranked]] if ranked is not None else []
-    descending = order == "descending" if order else None
-    if ranked is not None and descending is None and sheet[at].has("sort:rank"):
-        descending = True
     earlier = sheet.sorting or Sorting(None, None)
-    sheet.sorting = Sorting(
-        key or earlier.key, descending if order or ranked else earlier.descending
-    )
-    sheet.put(first, last, *kept, Word(*sheet.span(first, last), senses={"stop": ("comma",)}))
+    unsaid = (ranks or None) if clause.ranked else earlier.descending
+    return Sorting(key or earlier.key, order == "descending" if order else unsaid)
 
 
 def _key_before(sheet: Sheet, at: int) -> int | None:

@@ -33,76 +33,91 @@ def of_numbers(sheet: Sheet, clause: Clause) -> Condition | None:
     subject = _numeric_subject(sheet, clause, numbers[-1]) if numbers else None
     if subject is None:
         return None
-    if sheet.schema.is_measure(subject) and (clause.operator or clause.ranged):
+    if sheet.schema.is_measure(subject) and clause.compares:
         sheet.tested.append(subject)
     return number_test(sheet.schema, subject, clause.operator, numbers, clause.ranged)
 
 
 def _numeric_subject(sheet: Sheet, clause: Clause, number: Number) -> Term | None:
+    """The noun after the number, the term before it, or what its unit or the question implies."""
     schema = sheet.schema
-    left, right = sheet.term(clause.first - 1), sheet[clause.last + 1]
-    is_compared = bool(clause.operator or clause.ranged)
+    before = sheet.term(clause.first - 1)
+    left = (
+        before
+        if before and schema.is_numeric(before) and _is_subject(sheet, clause, before)
+        else None
+    )
     if number.unit == "count":
         return COUNT
-    fits_left = left is not None and schema.is_numeric(left) and _is_subject(sheet, clause, left)
-    if number.unit == "code" and not fits_left:
+    if number.unit == "code" and not left:
         return _holder(sheet, range(int(number.value) - 99, int(number.value) + 1))
-    is_stated = clause.is_linked_by("link:is") or sheet.is_word(
-        clause.first - 2, "link:with", "link:has"
+    if right := _subject_after(sheet, clause, left):
+        clause.last += 1
+        return right
+    concept = (
+        clause.about if clause.about not in ("", "date") else number.unit.replace("percent", "")
     )
-    is_numbered = left is not None and not clause.links and schema.is_identifier(left)
-    if not (fits_left and (is_stated or is_numbered)):
-        if (
-            isinstance(right, Thing)
-            and schema.is_numeric(right.term)
-            and not right.role
-            and is_per_row(right.term)
-            and not schema.is_identifier(right.term)
-        ):
-            clause.last += 1
-            return right.term
-        is_noun = isinstance(right, Thing | Entity) or sheet.is_word(clause.last + 1, "noun:row")
-        is_had = sheet.is_word(clause.first - 1, "link:with") or clause.is_linked_by("link:has")
-        if is_noun and (is_had or (is_compared and not fits_left)):
-            clause.last += 1
-            return counted(sheet, right).term
-    concept = number.unit if number.unit != "percent" else ""
-    concept = clause.about if clause.about not in ("", "date") else concept
-    is_shown = sheet.is_word(clause.first - 2, "by")
-    if (
-        left is not None
-        and fits_left
-        and not (clause.about == concept != "" or concept == "age")
-        and not (is_shown and schema.is_time(left))
-        and (is_compared or is_per_row(left))
-    ):
+    if left and _takes_number(sheet, clause, left, concept):
         take_left(sheet, clause)
         return left
     if concept and (column := schema.about(concept, sheet.tables)):
-        if left == column:
+        if before == column:
             take_left(sheet, clause)
         if concept != "money" or all(map(is_tally, _measures(sheet))):
             return column
-    if year := _short_year(sheet, clause, number):
-        return year
-    if not is_compared:
+    return _short_year(sheet, clause, number) or _unsaid_subject(sheet, clause, number)
+
+
+def _subject_after(sheet: Sheet, clause: Clause, left: Term | None) -> Term | None:
+    """The "seats" of "over 100 seats", or the count of "with more than 3 orders"."""
+    schema, right = sheet.schema, sheet[clause.last + 1]
+    is_stated = clause.is_linked_by("link:is") or sheet.is_word(
+        clause.first - 2, "link:with", "link:has"
+    )
+    if left and (is_stated or (not clause.links and schema.is_identifier(left))):
+        return None
+    if isinstance(right, Thing) and not right.role and _is_stored_number(sheet, right.term):
+        return right.term
+    is_noun = isinstance(right, Thing | Entity) or sheet.is_word(clause.last + 1, "noun:row")
+    is_had = sheet.is_word(clause.first - 1, "link:with") or clause.is_linked_by("link:has")
+    return (
+        counted(sheet, right).term
+        if is_noun and (is_had or (clause.compares and not left))
+        else None
+    )
+
+
+def _is_stored_number(sheet: Sheet, term: Term) -> bool:
+    return (
+        sheet.schema.is_numeric(term) and is_per_row(term) and not sheet.schema.is_identifier(term)
+    )
+
+
+def _takes_number(sheet: Sheet, clause: Clause, left: Term, concept: str) -> bool:
+    """Whether the term before the clause is compared, and not a column that a word implies."""
+    is_implied = clause.about == concept != "" or concept == "age"
+    is_axis = sheet.is_word(clause.first - 2, "by") and sheet.schema.is_time(left)
+    return not is_implied and not is_axis and (clause.compares or is_per_row(left))
+
+
+def _unsaid_subject(sheet: Sheet, clause: Clause, number: Number) -> Term | None:
+    """The column that holds the code, the last subject, the measure, or else the age."""
+    before, previous = sheet[clause.first - 1], sheet.question.previous
+    if not clause.compares:
         return _holder(sheet, [number.value]) if number.value >= 100 else None
-    if (
-        isinstance(sheet[clause.first - 1], Filter)
-        or sheet.is_word(clause.first - 1, "link:and", "link:or")
-    ) and sheet.tested:
+    if sheet.tested and (
+        isinstance(before, Filter) or sheet.is_word(clause.first - 1, "link:and", "link:or")
+    ):
         return sheet.tested[-1]
     sheet.cost += weights.GUESS
     measures = _measures(sheet)
-    if not measures and sheet.question.previous:
-        measures = list(sheet.question.previous.measures)
-    if measures and not (is_tally(measures[0]) and _measures(sheet)):
+    if measures and not is_tally(measures[0]):
         return measures[0]
+    if not measures and previous and previous.measures:
+        return previous.measures[0]
     # "Passengers over 60".
-    is_person = isinstance(sheet[clause.first - 1], Entity | Thing) or sheet[clause.first - 1].has(
-        "noun"
-    )
-    return schema.about("age", sheet.tables) if is_person and number.value < 120 else None
+    is_person = isinstance(before, Entity | Thing) or before.has("noun")
+    return sheet.schema.about("age", sheet.tables) if is_person and number.value < 120 else None
 
 
 def _short_year(sheet: Sheet, clause: Clause, number: Number) -> ColumnRef | None:

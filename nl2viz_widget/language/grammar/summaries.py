@@ -1,10 +1,11 @@
 """Decide whether rows are drawn as they are, binned, or grouped and summarised."""
 
 from dataclasses import replace
+from itertools import product
 
 from nl2viz_widget.core.text import tr
 from nl2viz_widget.language.grammar.grains import Time, fitting_grain, time_span
-from nl2viz_widget.language.grammar.measures import COUNT, summarised
+from nl2viz_widget.language.grammar.measures import COUNT, counts_rows, summarised
 from nl2viz_widget.language.grammar.shape import (
     GROUPINGS,
     MOST_BARS,
@@ -24,7 +25,7 @@ def bin_numbers(sheet: Sheet, shape: Shape) -> None:
     """A count by a number with many values is a histogram."""
     schema, kind = sheet.schema, sheet.chart_kind
     numbers = [d for d in shape.dimensions if schema.is_quantity(d.term)]
-    only_counts = all(isinstance(m.term, Aggregate) and m.term.of is None for m in shape.measures)
+    only_counts = all(counts_rows(m.term) for m in shape.measures)
     if (
         len(numbers) == 1
         and only_counts
@@ -42,29 +43,11 @@ def bin_numbers(sheet: Sheet, shape: Shape) -> None:
 def summarise(sheet: Sheet, shape: Shape) -> None:
     kind = sheet.chart_kind
     if not shape.measures:
-        if shape.dimensions and _counts_rows(sheet, shape):
+        if shape.dimensions and _is_counted(sheet, shape):
             shape.measures.append(Thing(0, 0, COUNT))
     elif not shape.is_grouped and _lists_rows(sheet, shape):
-        if (
-            len(shape.measures) == 1
-            and not shape.dimensions
-            and kind in (None, "bar")
-            and not _is_one_row(sheet, shape)
-        ):
-            if not (
-                sheet.ranking
-                or sheet.sorting
-                or ("listing" in sheet.cues and not kind and not sheet.cues & {"distribution"})
-            ):
-                sheet.kind = "histogram"
-            elif sheet.ranking and not kind and "listing" not in sheet.cues:
-                # Rows that have no names are shown whole.
-                table = tables_of(shape.measures[0].term)[0]
-                columns = [c for c in sheet.schema.columns(table) if c != shape.measures[0].term]
-                shape.dimensions = [Thing(0, 0, column) for column in columns[:FEW_VALUES]]
-                sheet.kind = "table"
-        elif len(shape.measures) == 1 and kind is None and "distribution" in sheet.cues:
-            sheet.kind = "box"
+        if len(shape.measures) == 1:
+            _draw_rows(sheet, shape)
     else:
         shape.measures = [replace(m, term=_summary(sheet, m)) for m in shape.measures]
     if (
@@ -73,6 +56,22 @@ def summarise(sheet: Sheet, shape: Shape) -> None:
         and (shape.is_grouped or not _is_spread(sheet, shape))
     ):
         sheet.kind = "bar"
+
+
+def _draw_rows(sheet: Sheet, shape: Shape) -> None:
+    """Choose the type for one quantity that is drawn row by row."""
+    kind, column = sheet.chart_kind, shape.measures[0].term
+    is_spread, is_listing = "distribution" in sheet.cues, "listing" in sheet.cues
+    if shape.dimensions or kind not in (None, "bar") or _is_one_row(sheet, shape):
+        if kind is None and is_spread:
+            sheet.kind = "box"
+    elif not (sheet.ranking or sheet.sorting or (is_listing and not kind and not is_spread)):
+        sheet.kind = "histogram"
+    elif sheet.ranking and not kind and not is_listing:
+        # Rows that have no names are shown whole.
+        others = [c for c in sheet.schema.columns(tables_of(column)[0]) if c != column]
+        shape.dimensions = [Thing(0, 0, other) for other in others[:FEW_VALUES]]
+        sheet.kind = "table"
 
 
 def _summary(sheet: Sheet, thing: Thing) -> Term:
@@ -93,7 +92,7 @@ def _is_spread(sheet: Sheet, shape: Shape) -> bool:
     return all(sheet.schema.uniqueness(d.term) < 0.6 for d in shape.dimensions)
 
 
-def _counts_rows(sheet: Sheet, shape: Shape) -> bool:
+def _is_counted(sheet: Sheet, shape: Shape) -> bool:
     kind = sheet.chart_kind
     if kind:
         return kind not in ("table", *POINT_KINDS)
@@ -121,65 +120,71 @@ def _counts_rows(sheet: Sheet, shape: Shape) -> bool:
 
 def _lists_rows(sheet: Sheet, shape: Shape) -> bool:
     """Whether quantities with no aggregate are drawn row by row."""
-    schema, kind = sheet.schema, sheet.chart_kind
-    dimensions, measures = shape.dimensions, shape.measures
-    if sheet.windows or any(map(is_aggregated, sheet.conditions)):
+    kind, dimensions = sheet.chart_kind, shape.dimensions
+    is_cut = any(isinstance(dimension.term, Bucket) for dimension in dimensions)
+    if sheet.windows or is_aggregated(*sheet.conditions):
         return False
-    if kind in (*ROW_KINDS, *POINT_KINDS) or _is_one_row(sheet, shape):
+    if kind in (*ROW_KINDS, *POINT_KINDS) or _is_one_row(sheet, shape) or _ranks_rows(sheet, shape):
         return True
-    if "as before" in sheet.cues and not any(isinstance(d.term, Bucket) for d in dimensions):
-        return True
-    measured = tables_of(*(measure.term for measure in measures))
-    if any(e.role == "ranked" and [e.table] == measured for e in sheet.entities) and (
-        sheet.hidden or all(d.role in ("", "ranked") for d in dimensions)
-    ):
+    if "as before" in sheet.cues and not is_cut:
         return True
     if not dimensions:
-        is_total = all(schema.is_additive(m.term) for m in measures) and not any(
-            m.role for m in measures
-        )
-        is_spread = (
-            sheet.cues & {"distribution", "versus", "relation", "variation"}
-            or sheet.ranking
-            or sheet.sorting
-        )
-        is_one = kind == "number" or (
-            is_total and not is_spread and not (sheet.entities and "listing" in sheet.cues)
-        )
-        return not is_one and not (len(measures) > 1 and kind in ("bar", "pie"))
-    has_time = any(schema.is_time(dimension.term) for dimension in dimensions)
-    if (
-        len(measures) > 1
-        and not has_time
-        and kind is None
-        and not sheet.ranking
-        and (sheet.cues & {"versus", "relation"} or any(m.role in GROUPINGS for m in measures))
-    ):
-        return True
-    if "distribution" in sheet.cues and kind is None and not has_time:
-        return (
-            not all(schema.is_additive(m.term) for m in measures) or "breakdown" not in sheet.cues
-        )
-    if any(isinstance(dimension.term, Bucket) for dimension in dimensions):
-        return False
-    for dimension in dimensions:
-        is_own = not any(
-            schema.fans_out(table, other)
-            for table in tables_of(dimension.term)
-            for other in measured
-        )
-        if schema.is_temporal(dimension.term) and dimension.role:
-            # Readings are drawn as they were taken; sales are added up.
-            if not any(schema.is_additive(m.term) for m in measures) and _is_reading(
-                sheet, shape, dimension
-            ):
-                return True
-        elif is_own and (
-            schema.uniqueness(dimension.term) == 1 or schema.names_rows(dimension.term)
-        ):
+        return not _is_total(sheet, shape)
+    if kind is None and not any(sheet.schema.is_time(d.term) for d in dimensions):
+        if _is_scattered(sheet, shape):
             return True
-    is_listed = not any(dimension.role for dimension in dimensions) and not sheet.ranking
-    return is_listed and (kind == "table" or ("listing" in sheet.cues and bool(sheet.entities)))
+        if "distribution" in sheet.cues:
+            return not ("breakdown" in sheet.cues and _all_add_up(sheet, shape))
+    return not is_cut and _has_a_row_each(sheet, shape)
+
+
+def _all_add_up(sheet: Sheet, shape: Shape) -> bool:
+    return all(sheet.schema.is_additive(measure.term) for measure in shape.measures)
+
+
+def _ranks_rows(sheet: Sheet, shape: Shape) -> bool:
+    """Whether what is ranked is the table of the measures: "top 5 orders by revenue"."""
+    measured = tables_of(*(measure.term for measure in shape.measures))
+    is_plain = sheet.hidden or all(d.role in ("", "ranked") for d in shape.dimensions)
+    return bool(is_plain) and any(
+        e.role == "ranked" and [e.table] == measured for e in sheet.entities
+    )
+
+
+def _is_total(sheet: Sheet, shape: Shape) -> bool:
+    """Whether measures with no grouping come to one number each."""
+    kind = sheet.chart_kind
+    if kind == "number" or (len(shape.measures) > 1 and kind in ("bar", "pie")):
+        return True
+    is_spread = sheet.relates or sheet.cues & {"distribution", "variation"}
+    is_listed = sheet.ranking or sheet.sorting or (sheet.entities and "listing" in sheet.cues)
+    has_axes = any(measure.role for measure in shape.measures)
+    return _all_add_up(sheet, shape) and not any((is_spread, is_listed, has_axes))
+
+
+def _is_scattered(sheet: Sheet, shape: Shape) -> bool:
+    is_related = sheet.relates or any(measure.role in GROUPINGS for measure in shape.measures)
+    return is_related and len(shape.measures) > 1 and not sheet.ranking
+
+
+def _has_a_row_each(sheet: Sheet, shape: Shape) -> bool:
+    """Whether a dimension tells the measured rows apart, or they are asked for as a list."""
+    if any(_tells_rows_apart(sheet, shape, dimension) for dimension in shape.dimensions):
+        return True
+    if sheet.ranking or any(dimension.role for dimension in shape.dimensions):
+        return False
+    return sheet.chart_kind == "table" or ("listing" in sheet.cues and bool(sheet.entities))
+
+
+def _tells_rows_apart(sheet: Sheet, shape: Shape, dimension: Thing) -> bool:
+    schema, term = sheet.schema, dimension.term
+    measures = [measure.term for measure in shape.measures]
+    if schema.is_temporal(term) and dimension.role:
+        # Readings are drawn as they were taken; sales are added up.
+        return not any(map(schema.is_additive, measures)) and _is_reading(sheet, shape, dimension)
+    pairs = product(tables_of(term), tables_of(*measures))
+    is_own = not any(schema.fans_out(table, other) for table, other in pairs)
+    return is_own and (schema.uniqueness(term) == 1 or schema.names_rows(term))
 
 
 def _is_one_row(sheet: Sheet, shape: Shape) -> bool:
@@ -214,7 +219,7 @@ def _grain_for(sheet: Sheet, shape: Shape, time: Time) -> Grain | None:
     is_few = schema.distinct(time) <= 60
     if not is_named and not is_few:
         return fitting_grain(schema, time)
-    is_counted = any(isinstance(m.term, Aggregate) and m.term.of is None for m in shape.measures)
+    is_counted = any(counts_rows(m.term) for m in shape.measures)
     if kind_of(time, schema.source) == "datetime" and (is_counted or not is_few):
         return "hour" if time_span(schema, time).days < 2 else "day"
     return None

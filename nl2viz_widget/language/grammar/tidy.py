@@ -17,6 +17,7 @@ from nl2viz_widget.language.link.mentions import (
     Value,
     Word,
 )
+from nl2viz_widget.language.link.row import drop_filler
 
 _AFTER = "_after"
 _OPERANDS = (Value, Number, Period, Text, Unknown)
@@ -38,17 +39,6 @@ def take_styles(sheet: Sheet) -> None:
     kinds = [call.arguments["kind"] for call in sheet.calls if call.name == "set_kind"]
     # "Of the branch table, as a pie".
     sheet.kind = min(kinds, key=lambda kind: kind == "table", default=None)
-
-
-def drop_filler(sheet: Sheet) -> None:
-    kept = []
-    for item in sheet.items:
-        if isinstance(item, Word):
-            sheet.cues.update(item.senses.get("cue", ()))
-            if item.has("filler", "cue") and item.senses.keys() <= {"filler", "cue", "verb"}:
-                continue
-        kept.append(item)
-    sheet.items = kept
 
 
 def front_postpositions(sheet: Sheet) -> None:

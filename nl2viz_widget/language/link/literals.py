@@ -14,6 +14,7 @@ from nl2viz_widget.language.link.mentions import (
 )
 from nl2viz_widget.language.link.message import Message
 from nl2viz_widget.query.reading import Constant
+from nl2viz_widget.text.numbers import digits
 
 _MOMENT = re.compile(r"\d{4}-\d\d-\d\d([ T][\d:]+)?")
 _UNBROKEN = re.compile(r"[\w/@.#:-]*[\w/]", re.ASCII)
@@ -30,10 +31,8 @@ def literals(message: Message) -> Iterator[Mention]:
         if token.kind == "quoted":
             yield Text(at, at + 1, token.text, cost=weights.FILLER)
         elif token.kind == "number" and len(token.text) < 20:
-            digits = token.text.replace(",", "")
             with suppress(ValueError):
-                value = float(digits) if "." in digits else int(digits)
-                yield Number(at, at + 1, value, cost=weights.WORD)
+                yield Number(at, at + 1, digits(token), cost=weights.WORD)
             if month := _YEAR_AND_MONTH.fullmatch(
                 message.quote(at, min(at + 3, len(message.tokens)))
             ):

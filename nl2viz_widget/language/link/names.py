@@ -103,33 +103,36 @@ class NameIndex:
             yield start, end, f"={meaning}", weights.HINTED
         for at, word in enumerate(words):
             yield at, at + 1, word, weights.INFLECTED
-            if message.tokens[at].kind != "word":
-                continue
-            for end in range(at + 2, min(at + 4, len(words)) + 1):
-                if all(token.kind == "word" for token in message.tokens[at:end]):
-                    yield at, end, "".join(words[at:end]), weights.JOINED
-                    if end - at > 2 and not (message.is_grammar(at) or message.is_grammar(end - 1)):
-                        yield (
-                            at,
-                            end,
-                            "^" + "".join(w[0] for w in words[at:end]),
-                            weights.ABBREVIATED,
-                        )
-            if message.is_grammar(at):
-                continue
-            yield at, at + 1, f"~{root(word)}", weights.DERIVED
-            for length in range(3, min(len(word) - 2, 8)):
-                if not message.is_known_word(word[:length]):
-                    yield at, at + 1, word[:length], weights.ABBREVIATED
-            if word not in self._keys and not message.is_known(at):
-                for spelling in near_spellings(word, self._spellings):
-                    yield at, at + 1, spelling, weights.TYPO
-                for spelling in message.respellings(at):
-                    for _, _, meaning in find("hint", [singular(spelling)]):
-                        yield at, at + 1, meaning, weights.HINTED + weights.GAP
-                if len(word) >= 3:
-                    longer = (s for s in self._spellings if s.startswith(word))
-                    yield from ((at, at + 1, s, weights.HINTED) for s in longer)
+            if message.tokens[at].kind == "word":
+                yield from _compounds(message, at)
+                if not message.is_grammar(at):
+                    yield from ((at, at + 1, *key) for key in self._variants(message, at))
+
+    def _variants(self, message: Message, at: int) -> Iterator[tuple[str, float]]:
+        """The keys of which a word may be a derivation, the long form, a slip or the start."""
+        word = message.singulars[at]
+        yield f"~{root(word)}", weights.DERIVED
+        for length in range(3, min(len(word) - 2, 8)):
+            if not message.is_known_word(word[:length]):
+                yield word[:length], weights.ABBREVIATED
+        if word in self._keys or message.is_known(at):
+            return
+        yield from ((spelling, weights.TYPO) for spelling in near_spellings(word, self._spellings))
+        for spelling in message.respellings(at):
+            for _, _, meaning in find("hint", [singular(spelling)]):
+                yield meaning, weights.HINTED + weights.GAP
+        if len(word) >= 3:
+            yield from ((s, weights.HINTED) for s in self._spellings if s.startswith(word))
+
+
+def _compounds(message: Message, at: int) -> Iterator[tuple[int, int, str, float]]:
+    """The words from here on, run together and as initials."""
+    words = message.singulars
+    for end in range(at + 2, min(at + 4, len(words)) + 1):
+        if all(token.kind == "word" for token in message.tokens[at:end]):
+            yield at, end, "".join(words[at:end]), weights.JOINED
+            if end - at > 2 and not (message.is_grammar(at) or message.is_grammar(end - 1)):
+                yield at, end, "^" + "".join(w[0] for w in words[at:end]), weights.ABBREVIATED
 
 
 def name_index(tables: Mapping[str, Table]) -> NameIndex:

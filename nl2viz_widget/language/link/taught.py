@@ -3,7 +3,7 @@
 A meaning in words replaces its term, and any other becomes a mention.
 """
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import lru_cache
 from typing import Any
 
@@ -158,6 +158,20 @@ def _convert(node: Any, schema: Schema, tables: list[str]) -> Any:
         case exp.Literal() | exp.Neg(this=exp.Literal()) | exp.Boolean():
             value = node.to_py()
             return Constant(value=value if isinstance(value, str | int) else float(value))
+        case exp.Count(this=exp.Star()):
+            return Aggregate(function="count")
+        case exp.Count(this=exp.Distinct(expressions=[counted])):
+            return Aggregate(function="count_distinct", of=of(counted))
+    if type(node) in _OPERATORS:
+        left, right = of(node.this), of(node.expression)
+        return Arithmetic(operator=_OPERATORS[type(node)], left=left, right=right)
+    if type(node) in _AGGREGATES:
+        return Aggregate(function=_AGGREGATES[type(node)], of=of(node.this))
+    return _condition(node, of)
+
+
+def _condition(node: Any, of: Callable[[Any], Any]) -> Any:
+    match node:
         case exp.And():
             return AllOf(all_of=(of(node.this), of(node.expression)))
         case exp.Or():
@@ -172,16 +186,7 @@ def _convert(node: Any, schema: Schema, tables: list[str]) -> Any:
         case exp.Between():
             low = Compare(left=of(node.this), operator=">=", right=of(node.args["low"]))
             return AllOf(all_of=(low, low.but(operator="<=", right=of(node.args["high"]))))
-        case exp.Count(this=exp.Star()):
-            return Aggregate(function="count")
-        case exp.Count(this=exp.Distinct(expressions=[counted])):
-            return Aggregate(function="count_distinct", of=of(counted))
-    if type(node) in _OPERATORS:
-        left, right = of(node.this), of(node.expression)
-        return Arithmetic(operator=_OPERATORS[type(node)], left=left, right=right)
     if type(node) in _COMPARISONS:
         left, right = of(node.this), of(node.expression)
         return Compare(left=left, operator=_COMPARISONS[type(node)], right=right)
-    if type(node) in _AGGREGATES:
-        return Aggregate(function=_AGGREGATES[type(node)], of=of(node.this))
     raise _NotOurs

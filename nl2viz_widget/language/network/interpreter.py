@@ -76,7 +76,7 @@ def _coverings(
     """Readings of the words, the cheapest and likeliest first."""
     known = [
         *_with_titles(list(in_lexicon(tokens)), tokens, links),
-        *literals(message, tokens),
+        *literals(tokens),
         *links.columns(),
     ]
     known = [_as_column(mention, measures) for mention in known]

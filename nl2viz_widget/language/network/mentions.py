@@ -1,20 +1,19 @@
 """Find what a message mentions, and choose the mentions that cover it best."""
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache
 from typing import Any, NamedTuple
 
 from nl2viz_widget.networks.colors import color_names
+from nl2viz_widget.text.numbers import number_at
 from nl2viz_widget.text.spelling import singular
+from nl2viz_widget.text.tiling import tile
 from nl2viz_widget.text.tokens import Token
 from nl2viz_widget.text.vocabulary import lexicon
 
 # Of two mentions of the same words, the one with the higher rank is meant.
 GUESSED, DATA, BORROWED, INFLECTED, SPELLED, COLUMN, CERTAIN = range(7)
 _LONGEST_PHRASE = 8
-_SIGN = re.compile(r"(?<![A-Za-z\d.%])-?\.?$")
-_NUMBER = re.compile(r"-?(\d{1,3}(,\d{3})+(?!\d)|\d+|(?=\.\d))(\.\d+)?([eE][-+]?\d+)?")
 
 
 class Mention(NamedTuple):
@@ -66,7 +65,7 @@ def in_lexicon(tokens: Sequence[Token]) -> Iterator[Mention]:
             yield Mention(start, start + 2, "color", pair)
 
 
-def literals(message: str, tokens: Sequence[Token]) -> Iterator[Mention]:
+def literals(tokens: Sequence[Token]) -> Iterator[Mention]:
     for at, token in enumerate(tokens):
         if token.kind == "quoted":
             yield Mention(at, at + 1, "text", token.text, GUESSED)
@@ -75,13 +74,8 @@ def literals(message: str, tokens: Sequence[Token]) -> Iterator[Mention]:
         elif token.text.startswith("#") and token.kind == "word":
             yield Mention(at, at + 1, "color", token.text)
         elif token.kind == "number":
-            # The tokens of "-0.5", ".5" and "1e-3" are one number.
-            lead = _SIGN.search(message, max(token.start - 2, 0), token.start)
-            first = lead.start() if lead else token.start
-            if whole := _NUMBER.match(message, first):
-                inside = [n for n, t in enumerate(tokens) if first <= t.start < whole.end()]
-                value = float(whole[0].replace(",", ""))
-                yield Mention(inside[0], inside[-1] + 1, "number", max(min(value, 1e15), -1e15))
+            start, end, value = number_at(tokens, at)
+            yield Mention(start, end, "number", value)
 
 
 def cover(tokens: Sequence[Token], candidates: Iterable[Mention]) -> list[Mention]:
@@ -91,20 +85,11 @@ def cover(tokens: Sequence[Token], candidates: Iterable[Mention]) -> list[Mentio
     ]
     for mention in candidates:
         ending[mention.end - 1].append(mention)
-    costs, last = [0.0], []
-    for options in ending:
-        priced = [
-            (costs[m.start] + (100 if m.kind == "unknown" else 1 - m.rank / 100), place)
-            for place, m in enumerate(options)
-        ]
-        cost, place = min(priced)
-        costs.append(cost)
-        last.append(options[place])
-    chosen, end = [], len(tokens)
-    while end:
-        chosen.append(last[end - 1])
-        end = chosen[-1].start
-    return chosen[::-1]
+    return tile(0, len(tokens), lambda end: ending[end - 1], _cost)
+
+
+def _cost(mention: Mention) -> float:
+    return 100 if mention.kind == "unknown" else 1 - mention.rank / 100
 
 
 def unknown_runs(mentions: Sequence[Mention]) -> list[tuple[int, int]]:

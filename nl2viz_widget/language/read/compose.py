@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any, TypeVar
 
-from nl2viz_widget.language.grammar.comparisons import compare, equality, one_of
+from nl2viz_widget.language.grammar.comparisons import compare, united
 from nl2viz_widget.language.grammar.measures import COUNT, summarised
 from nl2viz_widget.language.grammar.sheet import Sheet
 from nl2viz_widget.language.read.draft import Calculation, Filter, Group, Measure, Part, Ranking
@@ -40,7 +40,7 @@ def compose(parts: Sequence[Part], kind: str | None, sheet: Sheet) -> tuple[Read
     """Raises `Senseless` if the parts make no query."""
     schema = sheet.schema
     groups, rankings = _all(Group, parts), _all(Ranking, parts)
-    conditions = _united([part.condition for part in _all(Filter, parts)])
+    conditions = united([part.condition for part in _all(Filter, parts)])
     measures = [term_of(measure, conditions, schema) for measure in _all(Measure, parts)]
     shown = [group for group in groups if not group.is_hidden]
     dimensions = [group.term for group in shown]
@@ -76,18 +76,6 @@ def _all(kind: type[P], parts: Sequence[Any]) -> list[P]:
 
 def _is_timeline(term: Term, schema: Columns) -> bool:
     return schema.is_temporal(term) or schema.is_year(term)
-
-
-def _united(conditions: Sequence[Condition]) -> list[Condition]:
-    """Two values of one column are alternatives, since no row has both."""
-    united: dict[Any, Condition] = {}
-    for test in conditions:
-        subject, options = equality(test)
-        if subject is not None and subject in united:
-            united[subject] = one_of(subject, [*equality(united[subject])[1], *options])
-        else:
-            united[subject or test] = test
-    return list(united.values())
 
 
 def _summarised(

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from nl2viz_widget.language.grammar.sheet import Question
 from nl2viz_widget.language.link.mentions import Mention, Number, Period
+from nl2viz_widget.language.link.row import Question
 from nl2viz_widget.language.link.schema import Schema
 from nl2viz_widget.language.read import features
 from nl2viz_widget.language.read.draft import Filter, Group, Measure, Part, Ranking

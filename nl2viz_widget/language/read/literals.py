@@ -4,12 +4,11 @@ import datetime as dt
 import re
 from collections.abc import Iterator
 
-from nl2viz_widget.language.grammar.numbers import read_numbers, read_periods
-from nl2viz_widget.language.grammar.sheet import Question, Sheet
-from nl2viz_widget.language.grammar.tidy import drop_filler
 from nl2viz_widget.language.link.literals import literals, sought
 from nl2viz_widget.language.link.mentions import Mention, Number, Period, Text, Word
 from nl2viz_widget.language.link.message import Message
+from nl2viz_widget.language.link.numbers import read_numbers, read_periods
+from nl2viz_widget.language.link.row import Question, Row, drop_filler
 from nl2viz_widget.query.reading import Constant
 from nl2viz_widget.text.vocabulary import lexicon
 
@@ -22,13 +21,13 @@ _OF_LITERALS = {"month", "months", "weekday", "moment", "recent", "scale", "numb
 def literals_of(question: Question, home: str) -> list[Literal]:
     message = question.message
     spelled = list(literals(message))
-    sheet = Sheet(question, _tiled(message, spelled), home)
-    drop_filler(sheet)
-    read_numbers(sheet)
-    numbers = [item for item in sheet.items if isinstance(item, Number)]
-    read_periods(sheet)
+    row = Row(question, _tiled(message, spelled), home)
+    drop_filler(row)
+    read_numbers(row)
+    numbers = [item for item in row.items if isinstance(item, Number)]
+    read_periods(row)
     found: dict[object, Literal] = {}
-    for item in (*sheet.items, *numbers, *spelled, *sought(message), *_in_words(message)):
+    for item in (*row.items, *numbers, *spelled, *sought(message), *_in_words(message)):
         if isinstance(item, Literal):
             found.setdefault(identity(item), item)
     return [*found.values(), *_decades(message, spelled)]

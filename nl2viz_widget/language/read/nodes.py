@@ -9,9 +9,9 @@ from typing import Any
 
 import numpy as np
 
-from nl2viz_widget.language.grammar.sheet import Question
 from nl2viz_widget.language.link.linker import likely_tables
 from nl2viz_widget.language.link.mentions import Entity, Filter, Mention, Thing, Value
+from nl2viz_widget.language.link.row import Question
 from nl2viz_widget.language.read.likeness import LINKED, MEASURES, Likeness, strength
 from nl2viz_widget.query.reading import ColumnRef, Compare, Constant, OneOf, Term
 from nl2viz_widget.query.walk import find, tables_of

@@ -12,9 +12,9 @@ from nl2viz_widget.language.grammar.comparisons import (
     one_of,
     period_test,
 )
-from nl2viz_widget.language.grammar.numbers import anchored, is_year, year_period
 from nl2viz_widget.language.grammar.sheet import Sheet
 from nl2viz_widget.language.link.mentions import Number, Period, Text
+from nl2viz_widget.language.link.numbers import anchored, is_year, year_period
 from nl2viz_widget.language.read.nodes import Stored
 from nl2viz_widget.language.read.syntax import FACTORS, SIGNS, Tree
 from nl2viz_widget.query.kinds import kind_of

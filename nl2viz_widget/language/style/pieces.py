@@ -10,14 +10,17 @@ import webcolors
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from nl2viz_widget.text.numbers import number_at
+from nl2viz_widget.text.tiling import tile
 from nl2viz_widget.text.tokens import Token
 from nl2viz_widget.text.vocabulary import lexicon
 
 # Shorter words are too often one slip away from another real word.
 SHORTEST_MISSPELT = 6
 LONGEST_COLOR_NAME = 3
+# One unknown word costs more than any number of known pieces.
+_UNKNOWN = 10_000
 _SPELT_OUT = ("kind", "setting", "stack", "orientation", "scale", "direction", "order", "palette")
-_EXPONENT = re.compile(r"e\d\d?")
 _HEX = re.compile(r"#(?:[0-9a-f]{3}){1,2}")
 
 
@@ -70,14 +73,11 @@ def cut(message: str, tokens: Sequence[Token], data_words: Collection[str]) -> l
         piece = ending[end - 1].setdefault(start, joined(singles[start:end]))
         piece.meanings.add((kind, meaning))
         piece.guessed = respelt[start:end] != list(tokens[start:end])
-    best: list[tuple[int, list[Piece]]] = [(0, [])]
-    for options in ending:
-        cuts = (
-            (best[start][0] + (not piece.meanings), [*best[start][1], piece])
-            for start, piece in sorted(options.items())
-        )
-        best.append(min(cuts, key=lambda option: (option[0], len(option[1]))))
-    return _with_shades(best[-1][1])
+
+    def reaching(end: int) -> list[Piece]:
+        return [piece for _, piece in sorted(ending[end - 1].items())]
+
+    return _with_shades(tile(0, len(tokens), reaching, lambda p: 1 if p.meanings else _UNKNOWN))
 
 
 def _phrases(tokens: Sequence[Token]) -> Iterator[tuple[int, int, str, str]]:
@@ -99,21 +99,9 @@ def _phrases(tokens: Sequence[Token]) -> Iterator[tuple[int, int, str, str]]:
 
 
 def _numbers(tokens: Sequence[Token], at: int) -> Iterator[tuple[int, int, str, str]]:
-    """A number with what clings to it: "-5", "$2k", "50%". In "0-100" the dash is no sign."""
-    value, start, end = float(tokens[at].text.replace(",", "")), at, at + 1
-    if start and tokens[start - 1].text in ("$", "€", "£", "¥"):
-        start -= 1
-    before = tokens[max(start - 2, 0) : start]
-    if before and before[-1].text in ("-", "−") and before[-1].end == tokens[start].start:
-        apart = len(before) == 1 or before[0].end < before[1].start
-        if apart or before[0].kind in ("character", "mark"):
-            value, start = -value, start - 1
-    after = lexicon("style").matches(tokens[end : end + 2])
-    if times := [match for match in after if match.kind == "times" and not match.start]:
-        value, end = value * float(times[-1].meaning), end + times[-1].end
-    elif end < len(tokens) and _EXPONENT.fullmatch(tokens[end].text):
-        value, end = value * float("1" + tokens[end].text), end + 1
-    elif end < len(tokens) and tokens[end].text == "%":
+    """The number at this token, with the percent sign after it."""
+    start, end, value = number_at(tokens, at)
+    if end < len(tokens) and tokens[end].text == "%":
         end += 1
         yield start, end, "unit", "%"
     yield start, end, "number", repr(value)

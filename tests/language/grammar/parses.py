@@ -4,9 +4,9 @@ import datetime as dt
 from functools import cache
 
 from nl2viz_widget.language.grammar.search import Search
-from nl2viz_widget.language.grammar.sheet import Question
 from nl2viz_widget.language.link.linker import link
 from nl2viz_widget.language.link.message import Message
+from nl2viz_widget.language.link.row import Question
 from nl2viz_widget.language.link.schema import Schema
 from nl2viz_widget.query.describe import Wording
 from nl2viz_widget.query.normalize import normalize
