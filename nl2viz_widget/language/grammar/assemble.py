@@ -56,8 +56,11 @@ def assemble(sheet: Sheet) -> None:
         via=tuple(dict.fromkeys([*sheet.via, *(t for t in _named_tables(sheet) if t != table)])),
         distinct="distinct" in sheet.cues and not is_grouped and not sheet.chart_kind,
     )
+    previous = sheet.question.previous if sheet.follows else None
+    if previous and previous.by_kind and not dimensions and len(measures) > 1:
+        reading = reading.but(by_kind=True)
     is_cut = any(map(is_aggregated, conditions)) or (sheet.ranking and is_grouped)
-    if is_cut and not dimensions and not reading.hidden_dimensions:
+    if is_cut and not (dimensions or reading.hidden_dimensions or reading.by_kind):
         # There are no groups to test or to rank.
         sheet.doubt("no groups")
     sheet.reading = _limited(sheet, shape, reading, order)
@@ -219,14 +222,13 @@ def _limited(sheet: Sheet, shape: Shape, reading: Reading, order: list[Order]) -
     ranked = ranked or next(iter(reading.dimensions), None)
     is_resorted = len(order) > 1 and order[0] != order[1]
     if ranked and shape.is_grouped and (ranked != reading.dimensions[0] or is_resorted):
-        key = (
-            order[0].but(by=find(Aggregate, order[0].by)[0])
-            if find(Window, *order[:1])
-            else order[0:1] and order[0]
-        )
-        best = reading.but(dimensions=(ranked,), measures=(), order=(key,) if key else ())
-        among = OneOf(term=ranked, options=Nested(reading=best))
-        return reading.but(
-            conditions=(*reading.conditions, among), limit=None, order=tuple(order[1:])
-        )
+        return _among_leaders(reading, ranked, order)
     return reading
+
+
+def _among_leaders(reading: Reading, ranked: Term, order: list[Order]) -> Reading:
+    """The reading with its limit as a condition. The first order ranks, and the second sorts."""
+    keys = (key.but(by=find(Aggregate, key)[0]) if find(Window, key) else key for key in order[:1])
+    best = reading.but(dimensions=(ranked,), measures=(), order=tuple(keys))
+    among = OneOf(term=ranked, options=Nested(reading=best))
+    return reading.but(conditions=(*reading.conditions, among), limit=None, order=tuple(order[1:]))

@@ -108,7 +108,7 @@ def _ill_fitting(sheet: Sheet, reading: Reading) -> Iterator[tuple[str, object]]
 def _idle(sheet: Sheet, reading: Reading) -> Iterator[tuple[str, object]]:
     groups = (*reading.dimensions, *reading.hidden_dimensions)
     is_timed = any(map(sheet.schema.is_time, groups))
-    is_computed = find(Window, reading) or find(Arithmetic, reading)
+    is_computed = any((find(Window, reading), find(Arithmetic, reading)))
     is_binned = sheet.kind == "histogram" or find(Bucket, *groups)
     is_shared = is_computed or sheet.kind in WHOLE_KINDS or sheet.tested or sheet.removed
     is_placed = groups or reading.order or is_computed or len(reading.measures) > 1 or sheet.removed

@@ -24,6 +24,8 @@ from nl2viz_widget.query.reading import (
 from nl2viz_widget.semantics.implied import date_of_parts
 from nl2viz_widget.text.spelling import phrases, split_name
 
+_DAYS_IN = {"day": range(1, 2), "month": range(28, 32), "quarter": range(89, 93)}
+
 
 def compare(left: Term, operator: Any, right: Any) -> Compare:
     value = right if isinstance(right, Term) else Constant(value=right)
@@ -137,15 +139,7 @@ def _places(periods: Sequence[Period], ranged: bool) -> list[int]:
 def _cut(column: ColumnRef, period: Period) -> Term | None:
     since, until = _day(period.since), _day(period.until)
     days = (until - since).days if since and until else 0
-    grain: Any = (
-        "day"
-        if days == 1
-        else "month"
-        if 28 <= days <= 31
-        else "quarter"
-        if 89 <= days <= 92
-        else None
-    )
+    grain: Any = next((name for name, lengths in _DAYS_IN.items() if days in lengths), None)
     grain = grain or (getattr(period.since, "unit", None) if period.until else None)
     return Bucket(of=column, grain=grain) if grain else None
 
@@ -170,15 +164,8 @@ def _on_calendar_column(
     """Years, months and hours that are stored as numbers."""
     schema = sheet.schema
     stored = [column, *schema.times([column.table])]
-    if cycle := periods[0].cycle:
-        unit = cycle.partition("_")[0]
-        fits = [c for c in stored if unit in split_name(c.column) and schema.is_numeric(c)]
-        if named := _by_names(sheet, stored, cycle, _places(periods, ranged)):
-            return None if operator else named
-        if not fits or unit == "weekday" or any(period.cycle != cycle for period in periods):
-            return None
-        places = [Number(0, 0, place) for place in _places(periods, ranged)]
-        return number_test(schema, fits[0], operator, places, ranged=False), fits[0]
+    if periods[0].cycle:
+        return _on_stored_cycle(sheet, stored, operator, periods, ranged)
     year = next(filter(schema.is_year, stored), None)
     if date := None if all(map(_is_year, periods)) else date_of_parts(schema, column.table):
         return period_test(sheet, date, operator, periods, ranged)
@@ -195,6 +182,25 @@ def _on_calendar_column(
     is_short = (schema.profile(year).high or 0) < 100
     values = [Number(0, 0, number % 100 if is_short else number) for number in numbers if number]
     return number_test(schema, year, operator, values, ranged), year
+
+
+def _on_stored_cycle(
+    sheet: Sheet,
+    stored: Sequence[ColumnRef],
+    operator: str,
+    periods: Sequence[Period],
+    ranged: bool,
+) -> tuple[Condition, Term | None] | None:
+    """Months, weekdays and hours in a column of their own."""
+    cycle, places = periods[0].cycle or "", _places(periods, ranged)
+    if named := _by_names(sheet, stored, cycle, places):
+        return None if operator else named
+    unit = cycle.partition("_")[0]
+    fits = [c for c in stored if unit in split_name(c.column) and sheet.schema.is_numeric(c)]
+    if not fits or unit == "weekday" or any(period.cycle != cycle for period in periods):
+        return None
+    numbers = [Number(0, 0, place) for place in places]
+    return number_test(sheet.schema, fits[0], operator, numbers, ranged=False), fits[0]
 
 
 def _by_names(

@@ -13,7 +13,9 @@ def is_dimension(sheet: Sheet, thing: Thing, things: list[Thing]) -> bool:
     """Whether the thing groups. A number may, by its role, its values and what stands beside it."""
     schema, kind = sheet.schema, sheet.chart_kind
     if not schema.is_quantity(thing.term):
-        return is_per_row(thing.term)
+        # A chart of how many customers have each number of orders groups by a count.
+        previous = sheet.question.previous if sheet.follows else None
+        return is_per_row(thing.term) or bool(previous and thing.term in previous.dimensions)
     if thing.role in ("series", "facet"):
         return kind not in POINT_KINDS or schema.is_discrete(thing.term)
     is_key = sheet.ranking and thing.term == sheet.ranking.key

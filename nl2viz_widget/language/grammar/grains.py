@@ -114,7 +114,7 @@ def _cut(sheet: Sheet, time: Time, grain: Any) -> Term | None:
         if (own and not is_folded) or not date:
             return time if grain == "auto" else own
         time = date
-    if isinstance(time, SpelledTime) and time.spelling == "clock":
+    if is_clock(time):
         return Bucket(of=time, grain="hour_of_day")
     is_parted = isinstance(time, SpelledTime) and time.spelling == "parts"
     if is_parted and (grain in _HOURS or (grain in _DAYS and len(find(ColumnRef, time)) < 3)):
@@ -137,12 +137,13 @@ def time_column(sheet: Sheet, at: int, hourly: bool = False) -> Time | None:
     if hourly and (clock := _clock(sheet, find(ColumnRef, *terms))):
         return clock
     for term in terms:
-        for time in (*find(SpelledTime, term), *find(ColumnRef, term)):
-            if (schema.is_temporal(time) or schema.is_year(time)) and not _is_clock(time):
+        times: list[Time] = [*find(SpelledTime, term), *find(ColumnRef, term)]
+        for time in times:
+            if (schema.is_temporal(time) or schema.is_year(time)) and not is_clock(time):
                 return time
     columns = schema.times(sheet.tables)
     if not columns:
-        return next((time for time in _spelled(sheet) if not _is_clock(time)), None)
+        return next((time for time in _spelled(sheet) if not is_clock(time)), None)
     if columns[0].table not in sheet.tables:
         sheet.cost += weights.GUESS
     if len(columns) > 1 and schema.is_temporal(columns[0]):
@@ -159,14 +160,14 @@ def _spelled(sheet: Sheet, columns: Sequence[ColumnRef] = ()) -> Iterator[Spelle
 def _clock(sheet: Sheet, named: Sequence[ColumnRef]) -> SpelledTime | None:
     """The column of "09:15" that is named, or the table's own if none of its dates has hours."""
     schema = sheet.schema
-    if clock := named and next(filter(_is_clock, _spelled(sheet, named)), None):
+    if named and (clock := next(filter(is_clock, _spelled(sheet, named)), None)):
         return clock
     if any(schema.column(time).kind == "datetime" for time in schema.times(sheet.tables)):
         return None
-    return next(filter(_is_clock, _spelled(sheet)), None)
+    return next(filter(is_clock, _spelled(sheet)), None)
 
 
-def _is_clock(time: Time) -> bool:
+def is_clock(time: Time) -> bool:
     return isinstance(time, SpelledTime) and time.spelling == "clock"
 
 

@@ -57,7 +57,7 @@ _SIGNS = {"=": "=", "≠": "!=", "<": "<", "≤": "<=", ">": ">", "≥": ">="}
 _SEARCHES = {"contains": "contains", "starts with": "starts", "ends with": "ends"}
 _CUTS = {"top": True, "bottom": False, "latest": True, "earliest": False}
 _UNITS = ("year", "quarter", "month", "week", "day", "hour")
-_CYCLES = {"month": "month_of_year", "quarter": "quarter_of_year"}
+_CYCLES: dict[str, Grain] = {"month": "month_of_year", "quarter": "quarter_of_year"}
 _SLOT = re.compile(r"\{(\w)\}")
 _NUMBER = re.compile(r"-?\d{1,18}(\.\d+)?(e[-+]\d\d)?")
 MOST_PARTS = 40
@@ -133,14 +133,14 @@ class _Rules:
             ("{T}", lambda terms: ((), terms) if is_aggregated(*terms) else (terms, ())),
         ]
         return [
-            *((head, lambda *s, b=build: self._reading(*b(*s))) for head, build in heads),
+            *((head, lambda *s, b=build: self._reading((), *b(*s))) for head, build in heads),
             *(
-                (head + ", {P}", lambda *s, b=build: self._reading(*b(*s[:-1]), parts=s[-1]))
+                (head + ", {P}", lambda *s, b=build: self._reading(s[-1], *b(*s[:-1])))
                 for head, build in heads
             ),
         ]
 
-    def _reading(self, groups: Any, measures: Any, parts: Sequence[dict[str, Any]] = ()) -> Reading:
+    def _reading(self, parts: Sequence[dict[str, Any]], groups: Any, measures: Any) -> Reading:
         fields: dict[str, Any] = {"dimensions": groups, "measures": measures, "conditions": ()}
         for part in parts:
             fields |= part | {"conditions": fields["conditions"] + part.get("conditions", ())}
@@ -235,8 +235,8 @@ class _Rules:
         return summary
 
     def _bucket(self, grain: Grain, of: Term) -> Term | None:
-        time = spelled_time(self._schema, of) if isinstance(of, ColumnRef) else None
-        time = time or of if isinstance(of, ColumnRef | SpelledTime) else None
+        clock = spelled_time(self._schema, of) if isinstance(of, ColumnRef) else None
+        time = clock or of if isinstance(of, ColumnRef | SpelledTime) else None
         return Bucket(of=time, grain=grain) if time and self._schema.is_temporal(time) else None
 
     def _comparison(self, operator: Any, left: Term, text: str) -> Condition | None:

@@ -123,12 +123,12 @@ def _as_grey_line(parsed: Sheet) -> Sheet | None:
     )
     is_long = reading.conditions or reading.order or reading.limit or reading.hidden_dimensions
     if is_aggregated(*reading.measures):
-        is_meant = is_long or (not parsed.follows and (is_same or find(Bucket, reading)))
+        is_meant = bool(is_long or (not parsed.follows and (is_same or find(Bucket, reading))))
     else:
         # "Revenue by region, channel = Online" asks for sums, and not for the rows.
         is_listed = len(reading.dimensions) > 2 and not reading.measures
         is_whole = not reading.dimensions and not reading.measures
-        is_meant = reading.distinct or is_whole or (is_long and is_listed) or find(Nested, reading)
+        is_meant = any((reading.distinct, is_whole, is_long and is_listed, find(Nested, reading)))
     if not is_meant:
         return None
     if set(reading.dimensions) == set(parsed.reading.dimensions) and not reading.hidden_dimensions:

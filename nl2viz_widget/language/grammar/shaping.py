@@ -13,14 +13,21 @@ from nl2viz_widget.language.grammar.completing import (
 )
 from nl2viz_widget.language.grammar.dimensions import is_dimension
 from nl2viz_widget.language.grammar.entities import add_entities
+from nl2viz_widget.language.grammar.grains import is_clock
 from nl2viz_widget.language.grammar.implied import whole_names
-from nl2viz_widget.language.grammar.measures import COUNT, counted, tally_column
+from nl2viz_widget.language.grammar.measures import (
+    COUNT,
+    counted,
+    is_nested,
+    is_tally,
+    tally_column,
+)
 from nl2viz_widget.language.grammar.shape import GROUPINGS, POINT_KINDS, Shape
 from nl2viz_widget.language.grammar.sheet import Sheet, Sorting
 from nl2viz_widget.language.grammar.summaries import bin_numbers, cut_time, summarise
 from nl2viz_widget.language.link import weights
 from nl2viz_widget.language.link.mentions import Entity, Thing
-from nl2viz_widget.query.reading import Aggregate, Bucket, ColumnRef, SpelledTime, Term
+from nl2viz_widget.query.reading import Aggregate, Bucket, ColumnRef, Term
 from nl2viz_widget.query.walk import find, is_per_row, tables_of
 from nl2viz_widget.semantics.columns import FEW_VALUES
 
@@ -57,36 +64,30 @@ def shape_of(sheet: Sheet) -> Shape:
 
 
 def _merged(sheet: Sheet, things: list[Thing]) -> list[Thing]:
-    """Each term once, in its most telling role. A bucket stands for the date that it cuts."""
-    # In "for each day, binned by weekday", the bins have the last word.
-    cuts = [t for t in things if isinstance(t.term, Bucket)]
-    if len(cuts) > 1 and any(mention.has("bin") for mention in sheet.mentions):
-        things = [t for t in things if t not in cuts or getattr(t.term, "grain", "") != "day"]
-    buckets: dict[Term, Term] = {t.term.of: t.term for t in things if isinstance(t.term, Bucket)}
-    buckets |= {
-        t.columns[0]: cut
-        for t, cut in buckets.items()
-        if isinstance(t, SpelledTime) and t.spelling == "clock"
-    }
+    """Each term once, in its most telling role."""
     merged: dict[Term, Thing] = {}
-    for thing in things:
-        term = buckets.get(thing.term, thing.term)
-        if term in merged:
-            first = merged[term]
-            role = max(first.role, thing.role, key=_ROLES.index)
-            if first.tallied != thing.tallied and thing.role in GROUPINGS and is_per_row(term):
-                # "The number of grades by grade" counts rows.
-                merged.setdefault(COUNT, Thing(first.start, first.end, COUNT))
-            merged[term] = replace(first, role=role)
-        else:
-            merged[term] = replace(thing, term=term)
-    aggregated = [a.of for a in find(Aggregate, *merged) if "count" not in a.function]
-    if any(
-        isinstance(term, Aggregate) and "count" in term.function and term != COUNT
-        for term in merged
-    ):
+    for thing in _with_buckets(sheet, things):
+        first = merged.setdefault(thing.term, thing)
+        if first.tallied != thing.tallied and thing.role in GROUPINGS and is_per_row(thing.term):
+            # "The number of grades by grade" counts rows.
+            merged.setdefault(COUNT, Thing(first.start, first.end, COUNT))
+        merged[thing.term] = replace(first, role=max(first.role, thing.role, key=_ROLES.index))
+    aggregated = [a.of for a in find(Aggregate, *merged) if not is_tally(a)]
+    if any(is_tally(term) and term != COUNT and not is_nested(term) for term in merged):
         merged.pop(COUNT, None)
     return [t for t in merged.values() if t.term not in aggregated or t.role in GROUPINGS[2:]]
+
+
+def _with_buckets(sheet: Sheet, things: list[Thing]) -> list[Thing]:
+    """The things, with each time replaced by the bucket that cuts it."""
+    cuts = [thing.term for thing in things if isinstance(thing.term, Bucket)]
+    if len(cuts) > 1 and any(mention.has("bin") for mention in sheet.mentions):
+        # In "for each day, binned by weekday", the bins have the last word.
+        cuts = [cut for cut in cuts if cut.grain != "day"]
+        things = [t for t in things if t.term in cuts or not isinstance(t.term, Bucket)]
+    buckets: dict[Term, Term] = {cut.of: cut for cut in cuts}
+    buckets |= {find(ColumnRef, cut)[0]: cut for cut in cuts if is_clock(cut.of)}
+    return [replace(thing, term=buckets.get(thing.term, thing.term)) for thing in things]
 
 
 def _pick_extreme(sheet: Sheet, shape: Shape) -> None:

@@ -16,7 +16,16 @@ from nl2viz_widget.language.grammar.shape import (
 from nl2viz_widget.language.grammar.sheet import Sheet
 from nl2viz_widget.language.link.mentions import Thing
 from nl2viz_widget.query.kinds import kind_of
-from nl2viz_widget.query.reading import Aggregate, Bucket, ColumnRef, Grain, Term
+from nl2viz_widget.query.reading import (
+    Aggregate,
+    Bin,
+    Bucket,
+    ColumnRef,
+    Grain,
+    Quantiles,
+    Ranges,
+    Term,
+)
 from nl2viz_widget.query.walk import is_aggregated, is_per_row, tables_of
 from nl2viz_widget.semantics.columns import FEW_VALUES
 
@@ -24,7 +33,11 @@ from nl2viz_widget.semantics.columns import FEW_VALUES
 def bin_numbers(sheet: Sheet, shape: Shape) -> None:
     """A count by a number with many values is a histogram."""
     schema, kind = sheet.schema, sheet.chart_kind
-    numbers = [d for d in shape.dimensions if schema.is_quantity(d.term)]
+    numbers = [
+        d
+        for d in shape.dimensions
+        if schema.is_quantity(d.term) and not isinstance(d.term, Bin | Quantiles | Ranges)
+    ]
     only_counts = all(counts_rows(m.term) for m in shape.measures)
     if (
         len(numbers) == 1

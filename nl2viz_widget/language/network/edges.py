@@ -83,7 +83,7 @@ def read_edges(question: str, source: Source) -> tuple[EdgeQuery, str]:
 def _split_all(question: str, source: Source | None) -> list[Mention]:
     tokens = tokenize(question)
     names = _names(tokens, source) if source else ()
-    return cover(tokens, [*in_lexicon(tokens), *literals(question, tokens), *names])
+    return cover(tokens, [*in_lexicon(tokens), *literals(tokens), *names])
 
 
 def _split(question: str, source: Source | None) -> Opening:

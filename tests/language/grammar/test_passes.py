@@ -13,6 +13,7 @@ from nl2viz_widget.query.reading import (
     Ago,
     AllOf,
     AnyOf,
+    Bin,
     Bucket,
     ColumnRef,
     Compare,
@@ -20,6 +21,7 @@ from nl2viz_widget.query.reading import (
     Missing,
     Not,
     Order,
+    Reading,
     Window,
 )
 from nl2viz_widget.sources.opening import open_source
@@ -205,3 +207,35 @@ def test_a_limit_can_be_lifted(schema):
 )
 def test_words_that_matter_are_never_dropped(schema, text, trouble):
     assert best(schema, text).doubts[0].trouble == trouble
+
+
+COUNT = Aggregate(function="count")
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {"dimensions": (Bin(binned=column("refund_amount"), width=10),), "measures": (COUNT,)},
+        {
+            "dimensions": (COUNT,),
+            "measures": (COUNT.but(of=COUNT),),
+            "hidden_dimensions": (column("assignee_name"),),
+        },
+        {
+            "measures": tuple(
+                Aggregate(function="sum", of=column(name))
+                for name in ("refund_amount", "replyTimeMin")
+            ),
+            "by_kind": True,
+        },
+    ],
+)
+def test_a_filter_keeps_the_forms_of_the_learned_reader(schema, fields):
+    first = Reading(table="tickets", **fields)
+    assert read(schema, "only Search", first) == first.but(
+        conditions=(compare("team", "=", "Search"),)
+    )
+
+
+def test_a_percentile_with_nothing_to_measure_is_doubted(schema):
+    assert best(schema, "reply time vs p99").doubts
