@@ -236,6 +236,8 @@ class _Rules:
 
     def _bucket(self, grain: Grain, of: Term) -> Term | None:
         clock = spelled_time(self._schema, of) if isinstance(of, ColumnRef) else None
+        if clock and grain != "hour_of_day":
+            return None
         time = clock or of if isinstance(of, ColumnRef | SpelledTime) else None
         return Bucket(of=time, grain=grain) if time and self._schema.is_temporal(time) else None
 

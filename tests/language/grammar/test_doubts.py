@@ -38,6 +38,7 @@ def test_a_word_that_cannot_be_read_is_doubted(data, text, words):
     ("data", "text", "line"),
     [
         ("flights", "average delay for Portugl", "average delay, country = Portugal"),
+        ("flights", "flights by carrier", "count of rows by carrier"),
         ("flights", "average price by carrier in euros", "average price_in_euros by carrier"),
         ("flights", "average price in EUR by carrier", "average price_in_euros by carrier"),
         ("flights", "average price by carrier in usd", "average price_in_dollars by carrier"),
