@@ -135,3 +135,10 @@ def test_a_choice_that_an_earlier_type_showed_is_refused_too(draw):
     assert "already" in chart.do(set_layout={"smooth": True}).reply
     with pytest.raises(NeedsClarification, match="line"):
         chart.do(set_kind={"kind": "bar"}).do(set_layout={"smooth": True})
+
+
+def test_negative_values_are_outside_an_axis_only_if_it_is_cut():
+    chart = nv.chart("amount by name", pd.DataFrame({"name": ["a", "b"], "amount": [-5, -2]}))
+    assert chart.notes == []
+    chart.call("set_axis", max=-3)
+    assert chart.notes == ["Some values lie outside the range of an axis."]

@@ -58,7 +58,7 @@ def value_axis(
     floor = 0 if axis["type"] == "log" else -math.inf
     given = {end: at for end, at in ends.items() if isinstance(at, float) and at > floor}
     hints = {"format": form, "tight": tight and not given, "size": max(-low, high)}
-    hints["cuts"] = given.get("min", low) > low or given.get("max", high) < high * (1 - 1e-9)
+    hints["cuts"] = given.get("min", low) > low or given.get("max", high) < high - abs(high) * 1e-9
     return {key: plain_value(value) for key, value in (axis | given).items()} | {"hints": hints}
 
 
