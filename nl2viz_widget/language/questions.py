@@ -34,7 +34,7 @@ from nl2viz_widget.sources.catalog import ForeignKey
 MOST_ALTERNATIVES = 3
 LEAST_OFFERED = 0.003
 _OF_THE_SELECTION = {"selected", "not selected", "drill"}
-_BEYOND_A_QUERY = ("unsupported",)
+_BEYOND_A_QUERY = ("unsupported", "conversion")
 
 
 class Asking:

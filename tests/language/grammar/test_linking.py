@@ -58,7 +58,8 @@ def test_only_the_stored_unit_is_given():
     assert answer("average mass by kind in grams", birds) == ([["a", 2], ["b", 4]], [])
     with pytest.raises(nv.NeedsClarification, match="cannot convert values to kg"):
         answer("average mass by kind in kg", birds)
-    assert "not converted to cm" in answer("average span by kind in cm", birds)[1][0]
+    with pytest.raises(nv.NeedsClarification, match="cannot convert values to cm"):
+        answer("average span by kind in cm", birds)
 
 
 def test_a_frame_named_like_its_measure_sums_it():
