@@ -41,7 +41,7 @@ def fit(
     examples: Sequence[Example], held_out: Sequence[Example], epochs: int, seed: int
 ) -> dict[str, np.ndarray]:
     # Each shape of batch has kernels of its own, which are slow to make again.
-    os.environ["ONEDNN_PRIMITIVE_CACHE_CAPACITY"] = os.environ["LRU_CACHE_CAPACITY"] = "30000"
+    os.environ["ONEDNN_PRIMITIVE_CACHE_CAPACITY"] = os.environ["LRU_CACHE_CAPACITY"] = "8000"
     torch.set_num_threads(1)
     torch.manual_seed(seed)
     random.seed(seed)

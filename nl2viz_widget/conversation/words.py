@@ -31,12 +31,14 @@ class _Memory(dict[tuple[str, str], Settled]):
         self.update({word_key(word): word for word in learned})
 
 
-# One for each working folder, as there is one store.
+# One for each glossary, and so by default for each working folder.
 _memories: dict[Path, _Memory] = defaultdict(_Memory)
 
 
 def _keeper() -> Store | _Memory:
-    return _memories[Path.cwd()] if settings.store == ":memory:" else Store(settings.store)
+    if settings.store == ":memory:":
+        return _memories[Path(settings.glossary).resolve()]
+    return Store(settings.store)
 
 
 def remembered() -> list[Settled]:

@@ -16,6 +16,7 @@ from nl2viz_widget.language.decide.asking import flaw_in_the_data, reason
 from nl2viz_widget.language.decide.candidates import Candidate, Pool
 from nl2viz_widget.language.decide.defaults import with_defaults
 from nl2viz_widget.language.decide.exactness import is_plain
+from nl2viz_widget.language.decide.oddities import keeps_no_rows
 from nl2viz_widget.language.decide.verdict import SURE, Verdict
 from nl2viz_widget.language.grammar.sheet import Doubt, Sheet
 from nl2viz_widget.language.link.mentions import Number, Thing, Value
@@ -34,7 +35,7 @@ from nl2viz_widget.sources.catalog import ForeignKey
 MOST_ALTERNATIVES = 3
 LEAST_OFFERED = 0.003
 _OF_THE_SELECTION = {"selected", "not selected", "drill"}
-_BEYOND_A_QUERY = ("unsupported", "conversion")
+_BEYOND_A_QUERY = ("unsupported", "no referent", "conversion")
 
 
 class Asking:
@@ -51,18 +52,20 @@ class Asking:
         if refused := next((d for d in sheet.doubts if d.trouble in _BEYOND_A_QUERY), None):
             examples = clarify.working(clarify.examples(sheet), self._parser.works)
             raise NeedsClarification(clarify.complaint(sheet, refused), examples)
-        is_tied = clarify.has_rival(self.sheets)
-        if is_plain(sheet) and not is_tied:
+        if not sheet.message.tokens:
+            raise NeedsClarification(clarify.complaint(sheet, Doubt("nothing")))
+        tie = None if sheet.doubts else clarify.tied(self.sheets, self._parser.works)
+        if is_plain(sheet) and not tie:
             return self._drawn(_parsed(sheet), sheet.calls)
         named = any(each.name == "set_kind" for each in sheet.calls)
         pool = Pool(sheet.question, sheet.offered, sheet, sheet.kind if named else None)
-        verdict = Verdict(pool, is_tied)
+        verdict = Verdict(pool, is_tied=bool(tie))
         if best := verdict.best:
             styles, notes = self._looks(best, verdict)
             others = [c for c in verdict.candidates if c is not best and best.confidence < SURE]
             plan = self._drawn(best, styles, notes)
             return replace(plan, alternatives=self._choices(others, verdict, MOST_ALTERNATIVES))
-        if not sheet.doubts and (tie := clarify.tied(self.sheets, self._parser.works)):
+        if tie:
             raise NeedsClarification(str(tie), map(self._settling, tie.choices))
         choices = self._choices(verdict.candidates, verdict, clarify.MOST_CHOICES)
         examples = (
@@ -111,6 +114,8 @@ class Asking:
         for candidate in candidates:
             if len(choices) == most or candidate.confidence < LEAST_OFFERED:
                 break
+            if keeps_no_rows(candidate.reading, self.sheets[0].schema):
+                continue
             with suppress(NL2VizError):
                 styles, _ = self._looks(candidate, verdict)
                 query = self._query(candidate)

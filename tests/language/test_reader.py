@@ -94,7 +94,7 @@ def test_a_misspelled_value_is_read_or_offered():
 
 
 def test_an_unknown_style_word_still_draws_and_is_named():
-    chart = answer("average weight by apiary, with rounded corners and a drop shadow")
+    chart = answer("average weight by apiary, with rounded corners and a soft shadow")
     assert len(chart.data) == 3
     assert any("shadow" in note for note in chart.notes)
 

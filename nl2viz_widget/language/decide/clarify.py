@@ -20,10 +20,6 @@ MOST_COLUMNS = 30
 Works = Callable[[str], bool]
 
 
-def has_rival(sheets: Sequence[Sheet]) -> bool:
-    return any(_is_rival(other, sheets[0]) for other in sheets[1:])
-
-
 def _is_rival(other: Sheet, best: Sheet) -> bool:
     return (
         other.cost - best.cost < weights.TIE and not other.doubts and other.reading != best.reading

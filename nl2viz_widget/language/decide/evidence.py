@@ -12,9 +12,10 @@ from nl2viz_widget.language.decide.exactness import is_exact
 from nl2viz_widget.language.decide.oddities import counts_unasked, oddities
 from nl2viz_widget.language.read.likeness import strength
 from nl2viz_widget.language.read.nodes import Node, Stored
-from nl2viz_widget.query.reading import Constant, Reading
-from nl2viz_widget.query.walk import everywhere
+from nl2viz_widget.query.reading import ColumnRef, Constant, Reading
+from nl2viz_widget.query.walk import everywhere, find
 from nl2viz_widget.text.vectors import Floats, rank
+from nl2viz_widget.text.vocabulary import lexicon
 
 # A word that is more like a name than this is taken to name it.
 NAMES = 0.55
@@ -70,7 +71,7 @@ class Evidence:
         )
 
     @cached_property
-    def _is_doubted(self) -> Floats:
+    def is_doubted(self) -> Floats:
         doubted = [doubt.mention for doubt in self._pool.parsed.doubts if doubt.mention]
         return np.array(
             [any(m.start < b and a < m.end for m in doubted) for a, b in self._graph.spans]
@@ -92,6 +93,14 @@ class Evidence:
     def passed_over(self, candidate: Candidate) -> Floats:
         """Whether each word is unknown, and like nothing that the reading uses."""
         return self._is_unknown & (self.accounted(candidate) < RESEMBLES)
+
+    def drops_condition(self, candidate: Candidate) -> bool:
+        """Whether an unknown word that follows "during", "only" or "without" is passed over."""
+        message = self._pool.question.message
+        opens = [match.end for match in lexicon("condition").matches(message.tokens)]
+        is_inside = [any(0 <= start - end <= 1 for end in opens) for start, _ in self._graph.spans]
+        is_lost = self._is_unknown & self.is_doubted & (self.accounted(candidate) < 0.45)
+        return bool((is_lost & is_inside).any())
 
     def of(self, candidate: Candidate) -> dict[str, float]:
         return dict((*self._of_readers(candidate), *self._of_words(candidate)))
@@ -128,7 +137,7 @@ class Evidence:
         yield "share passed over", float(passed.sum() / max(self._is_content.sum(), 1))
         is_missed = self._is_content & (accounted < RESEMBLES)
         yield "grouping passed over", bool((is_missed & self._follows_by).any())
-        yield "doubted word passed over", bool((is_missed & self._is_doubted).any())
+        yield "doubted word passed over", bool((is_missed & self.is_doubted).any())
         yield "least accounted", 1 - float(accounted[self._is_unknown].min(initial=1))
         if counts_unasked(candidate.reading, self._pool.question.message):
             yield "counts unasked", 1
@@ -141,13 +150,23 @@ class Evidence:
         """What the message must name: not the chart's own, a value's column or the date."""
         schema, previous = self._pool.question.schema, self._pool.question.previous
         is_used = self._used(candidate.reading)
-        values = [n for n in compress(self._named, is_used) if n.kind == "VALUE"]
-        implied = [column for node in values for column in node.columns]
+        meanings = _meanings_in(candidate.reading)
+        is_new = is_used & ~self._used(previous) if previous else is_used
+        # A grouping uses all of its values, and an implied column its parts, unnamed.
+        nodes = [
+            node
+            for node in compress(self._named, is_new)
+            if not isinstance(node.meaning, Stored) or ("value", node.meaning.value) in meanings
+        ]
+        implied = {
+            column
+            for node in nodes
+            if node.kind != "TABLE" and not isinstance(node.meaning, ColumnRef)
+            for column in find(ColumnRef, *node.columns)
+        }
         return [
             node
-            for node in compress(
-                self._named, is_used & ~self._used(previous) if previous else is_used
-            )
+            for node in nodes
             if node.kind != "COLUMN"
             or not (node.meaning in implied or schema.is_time(node.meaning))
         ]

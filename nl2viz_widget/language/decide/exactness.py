@@ -25,7 +25,7 @@ def is_exact(sheet: Sheet) -> bool:
     """Whether it has placed every word, with no guess."""
     if not is_usable(sheet):
         return False
-    is_spelled = all(map(_is_spelled, sheet.mentions))
+    is_spelled = all(_is_spelled(m) or _is_counted(m, sheet) for m in sheet.mentions)
     return is_spelled and sheet.guessing < weights.GUESS and not assumptions(sheet)
 
 
@@ -35,11 +35,26 @@ def is_plain(sheet: Sheet) -> bool:
     if not (is_exact(sheet) and sheet.reading) or len(fillers) > MOST_PLAIN_FILLERS:
         return False
     is_new_count = not sheet.follows and counts_unasked(sheet.reading, sheet.message)
-    is_odd = any(oddities(sheet.reading, sheet.schema))
+    is_odd = oddities_of(sheet)
     return not (is_new_count or is_odd or leans_on_names(sheet))
+
+
+def oddities_of(sheet: Sheet) -> set[str]:
+    """What is unusual in its reading, unless the words ask for it."""
+    found = set(oddities(sheet.reading, sheet.schema)) if sheet.reading else set()
+    is_summed = any(mention.has("aggregate:sum") for mention in sheet.mentions)
+    return found - {"sums what is no amount"} if is_summed else found
 
 
 def _is_spelled(mention: Mention) -> bool:
     return mention.cost <= (
         weights.FILLER if isinstance(mention, Word | Style) else weights.MOST_EXACT
+    )
+
+
+def _is_counted(mention: Mention, sheet: Sheet) -> bool:
+    """Whether it is the "records" of "number of records", in a language that counts afterwards."""
+    return mention.has("noun:row") and any(
+        other.start == mention.end and other.has("aggregate_after:count")
+        for other in sheet.mentions
     )

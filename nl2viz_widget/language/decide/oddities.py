@@ -4,7 +4,17 @@ import datetime as dt
 from collections.abc import Iterator
 
 from nl2viz_widget.language.link.message import Message
-from nl2viz_widget.query.reading import Aggregate, Bucket, ColumnRef, Reading, Term
+from nl2viz_widget.query.reading import (
+    Aggregate,
+    Bucket,
+    ColumnRef,
+    Compare,
+    Constant,
+    Missing,
+    OneOf,
+    Reading,
+    Term,
+)
 from nl2viz_widget.query.walk import find, is_aggregated, tables_of
 from nl2viz_widget.semantics.columns import Columns
 from nl2viz_widget.text.spelling import split_name
@@ -52,6 +62,11 @@ def oddities(reading: Reading, columns: Columns) -> Iterator[str]:
         yield "several bare numbers"
     if set(find(ColumnRef, *groups)) & set(find(ColumnRef, *aggregates)):
         yield "groups by its measure"
+    listed = (test.term for test in reading.conditions if isinstance(test, OneOf))
+    if any(
+        isinstance(term, Bucket) and term.grain == "weekday" and term in groups for term in listed
+    ):
+        yield "groups by some weekdays"
 
 
 def counts_unasked(reading: Reading, message: Message) -> bool:
@@ -61,3 +76,20 @@ def counts_unasked(reading: Reading, message: Message) -> bool:
     senses = [(kind, m) for its in message.senses.values() for kind, ms in its.items() for m in ms]
     is_asked = any("count" in meaning or kind == "noun" for kind, meaning in senses)
     return not is_asked and not set(split_name(reading.table)) & set(message.singulars)
+
+
+def keeps_no_rows(reading: Reading, columns: Columns) -> bool:
+    """Whether a column's profile shows that no row passes one of the conditions."""
+    for test in reading.conditions:
+        match test:
+            case Missing(missing=ColumnRef() as column) if not columns.profile(column).nulls:
+                return True
+            case Compare(
+                left=ColumnRef() as column, right=Constant(value=int() | float() as bound)
+            ):
+                profile = columns.profile(column)
+                if columns.is_numeric(column) and profile.low is not None and profile.exact:
+                    is_low, is_high = bound < profile.low, bound > profile.high
+                    if {"<": is_low, ">": is_high, "=": is_low or is_high}.get(test.operator[0]):
+                        return True
+    return False

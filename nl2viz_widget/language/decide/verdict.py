@@ -10,25 +10,30 @@ from nl2viz_widget.core.text import listing, tr
 from nl2viz_widget.language.decide.candidates import Candidate, Pool
 from nl2viz_widget.language.decide.confidence import confidences
 from nl2viz_widget.language.decide.evidence import RESEMBLES, Evidence
-from nl2viz_widget.language.decide.exactness import is_exact
-from nl2viz_widget.language.decide.oddities import oddities
+from nl2viz_widget.language.decide.exactness import is_exact, oddities_of
+from nl2viz_widget.language.decide.objections import objections
+from nl2viz_widget.language.grammar.assumptions import assumptions, leans_on_names
 from nl2viz_widget.language.link import weights
 from nl2viz_widget.language.link.mentions import Style
-from nl2viz_widget.language.read.likeness import MEASURES, strength
+from nl2viz_widget.language.read.likeness import SAID, strength
 from nl2viz_widget.language.read.nodes import Stored
 from nl2viz_widget.query.describe import Wording
 from nl2viz_widget.query.reading import ColumnRef
+from nl2viz_widget.query.walk import is_aggregated
 from nl2viz_widget.sources.samples import fold
 from nl2viz_widget.text.vectors import Floats
 
 # From this confidence a reading is drawn, and from the second no others are offered.
-FAIRLY_SURE = 0.45
+FAIRLY_SURE = 0.6
 SURE = 0.95
-# Past this, the learned reader prevails over a grammar that has placed every word.
-OVERRULES = 0.7
+# Past this, the learned reader prevails over the grammar, unless that is exact.
+OVERRULES = 0.8
 # The same columns, summed for averaged or by week for by month, are often what was meant too.
 NEAR_MATCH = 0.6
-_SAID = [MEASURES.index(name) for name in ("linked", "covered", "root")]
+# A reading that both readers put first is drawn from this confidence.
+AGREED = 0.25
+# In words.
+LONG_MESSAGE = 14
 
 
 class Verdict:
@@ -46,27 +51,61 @@ class Verdict:
 
     def _restates(self, candidate: Candidate) -> bool:
         source = self.pool.question.schema.source
-        is_named = candidate.reading.measures or candidate.reading.dimensions
+        is_named = is_aggregated(*candidate.reading.measures)
         described = Wording(candidate.reading, source).description() if is_named else ""
         return fold(described) == fold(self._message.text)
 
     @property
     def best(self) -> Candidate | None:
         """The reading to draw, if one is sure enough."""
-        if self._exact and not any(c.confidence > OVERRULES for c in self.candidates):
-            return self._exact
-        return self.candidates[0] if self.sureness >= FAIRLY_SURE else None
-
-    @property
-    def _exact(self) -> Candidate | None:
-        """The grammar's reading, if it places every word and little speaks against it."""
-        pool = self.pool
         parsed = next((c for c in self.candidates if c.sheet), None)
-        if not parsed or not is_exact(pool.parsed) or self._is_tied:
+        if parsed and self._prevails(parsed):
+            return parsed
+        if self.sureness < (SURE if self._is_tied else FAIRLY_SURE):
             return None
-        is_refused = sum(refusal.probability for refusal in pool.refusals.values()) > OVERRULES
-        is_odd = any(oddities(parsed.reading, pool.question.schema))
-        return None if is_refused or (is_odd and parsed is not self.candidates[0]) else parsed
+        best = self.candidates[0]
+        if not any(objections(best, self.pool, self._evidence)):
+            return self._settled(best, parsed)
+        if not parsed:
+            return None
+        if self.pool.outline(parsed) == self.pool.outline(best):
+            return parsed
+        # Without the guessed condition, it may be what the grammar read.
+        rest = best.reading.but(conditions=parsed.reading.conditions)
+        return parsed if self.pool.essence(rest) == self.pool.essence(parsed.reading) else None
+
+    def _prevails(self, parsed: Candidate) -> bool:
+        """Whether the grammar's reading is drawn, whatever the learned reader prefers."""
+        sheet, top = self.pool.parsed, self.candidates[0]
+        refusal = self.pool.refusals["none"].probability if "none" in self.pool.refusals else 0
+        if self._is_tied or refusal > OVERRULES:
+            return False
+        if is_exact(sheet):
+            return not oddities_of(sheet) - {"no measure"} or parsed is top
+        if (
+            parsed is top
+            and parsed.confidence > AGREED
+            and not self._evidence.passed_over(top).any()
+        ):
+            return True
+        # Top rows that have no names are shown whole.
+        if parsed.kind == "table" and parsed.reading.limit and not is_aggregated(top.reading):
+            return parsed.reading.order == top.reading.order
+        # On one table, each word of a long message was a chance for the grammar to fail.
+        is_long = len(self._spans) >= LONG_MESSAGE and len(sheet.tables) == 1
+        return is_long and (parsed is top or top.confidence < OVERRULES)
+
+    def _settled(self, best: Candidate, parsed: Candidate | None) -> Candidate:
+        """On the same columns, the grammar's summary stands where the lexicon vouches for it."""
+        if not parsed or self.pool.outline(parsed) != self.pool.outline(best):
+            return best
+        sheet = self.pool.parsed
+        is_guess = assumptions(sheet) or leans_on_names(sheet) or oddities_of(sheet)
+        return (
+            best
+            if is_guess or is_aggregated(best.reading) != is_aggregated(parsed.reading)
+            else parsed
+        )
 
     @property
     def sureness(self) -> float:
@@ -103,7 +142,7 @@ class Verdict:
         for node in self._evidence.added(candidate):
             strengths = strength(node.likeness) * ~self.pool.asides
             at, meaning = int(strengths.argmax()), node.meaning
-            is_loose = node.likeness[:, _SAID].max() < 0.85 and strengths[at] > RESEMBLES / 2
+            is_loose = node.likeness[:, SAID].max() < 0.85 and strengths[at] > RESEMBLES / 2
             if is_loose and isinstance(meaning, ColumnRef | Stored):
                 name = meaning.column if isinstance(meaning, ColumnRef) else meaning.value
                 yield self._message.quote(*self._spans[at]), name

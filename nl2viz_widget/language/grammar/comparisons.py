@@ -83,7 +83,7 @@ def _holds_fractions(schema: Schema, term: Term) -> bool:
     if is_fraction(term, schema.source) or not isinstance(column, ColumnRef):
         return True
     high = schema.profile(column).high
-    return high is not None and high <= 1
+    return schema.is_numeric(column) and high is not None and high <= 1
 
 
 def period_test(

@@ -25,6 +25,8 @@ MEASURES = (
 LINKED, BEST = MEASURES.index("linked"), MEASURES.index("best")
 # So many words are too common to be shortened in a name.
 COMMONEST = 100
+# The measures by which a word says a name, and is not only like it.
+SAID = [MEASURES.index(name) for name in ("linked", "covered", "root")]
 _HALVES = (slice(None, HALF), slice(HALF, None))
 
 

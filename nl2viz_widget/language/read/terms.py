@@ -266,6 +266,7 @@ class Terms:
                     (self._schema.is_temporal(t), self._schema.is_text(t)) for t in (subject, other)
                 }
                 require(other != subject and len(kinds) == 1)
+                require(not self._schema.is_text(other) or self._share_values(subject, other))
                 return compare(subject, sign, other)
             case "latest" | "earliest" | "average":
                 return compare(subject, sign, self._overall(subject, bound.symbol))
@@ -280,6 +281,10 @@ class Terms:
             require(sign == "=")
             return compare(subject, sign, str(number.value))
         return number_test(self._schema, subject, sign, [number], ranged=False)
+
+    def _share_values(self, *terms: Term) -> bool:
+        mine, its = (set(self._schema.profile(ref).values) for ref in find(ColumnRef, *terms)[:2])
+        return bool(mine & its)
 
     def _with_value(self, subject: Term, sign: str, stored: Any) -> Condition:
         require(isinstance(stored, Stored) and stored.column == subject)
