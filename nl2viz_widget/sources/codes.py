@@ -45,6 +45,10 @@ def is_size(text: str) -> bool:
     return bool(_SIZE.fullmatch(text)) and text not in ("s", "m", "l")
 
 
+def is_placeholder(text: str) -> bool:
+    return bool(_PLACEHOLDER.fullmatch(text))
+
+
 def are_codes(name: str, numbers: Collection[str]) -> bool:
     return bool(
         is_code_name(name) or _CODE.search("\n".join(numbers)) or are_outline_numbers(name, numbers)
@@ -69,4 +73,4 @@ def are_outline_numbers(name: str, numbers: Collection[str]) -> bool:
 def are_labels(words: Collection[str], numbers: Collection[str]) -> bool:
     """Whether a few words among numbers are values too, as XL is among sizes from 1 to 9."""
     is_scale = len(numbers) <= MOST_STEPS and all(map(str.isdecimal, numbers))
-    return any(is_size(w) or (is_scale and not _PLACEHOLDER.fullmatch(w)) for w in words)
+    return any(is_size(w) or (is_scale and not is_placeholder(w)) for w in words)

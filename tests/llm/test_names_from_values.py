@@ -46,6 +46,12 @@ SOURCES = {
     "no header, all text": lambda: saved(f"{ONE},{TWO}\nBo,Oslo\nCy,Lima\n"),
     "no header, a word over numbers": lambda: saved(f"{ONE},{NUMBER},soon\nBo,4,5\n"),
     "no header, a usual word": lambda: saved(f"Sales,{ONE}\nSupport,Bo\n"),
+    "no header, a placeholder": lambda: saved(f"{ONE},pending\nBo,4\nCy,5\n"),
+    "no header, a placeholder and a usual word": lambda: saved(f"Sales,{ONE},TBD\nIT,Bo,4\n"),
+    "no header, a missing value": lambda: saved(f"{ONE},n/a,soon\nBo,4,5\nCy,5,6\n"),
+    "no header, a rough number": lambda: saved(f"{ONE},about 12\nBo,4\nCy,5\n"),
+    "no header, a value that recurs": lambda: saved(f"{ONE},Oslo,soon\nBo,Oslo,4\nCy,Rome,5\n"),
+    "no header, a like value": lambda: saved(f"{ONE},Ann Lee,soon\nb,Bo Li,4\nc,Cy Wu,5\n"),
     "no header, in parts": in_parts,
     "no header, a sheet": lambda: by(
         lambda name: LONG[["state", "city"]][1:3].to_excel(name, header=False, index=False),
@@ -112,6 +118,9 @@ def test_the_keys_of_a_struct(server, fields):
     "source",
     [
         lambda: saved("wibble,wobble\na,1\nb,2\n"),
+        lambda: saved("x,wibble\n1,2\n3,4\n"),
+        lambda: saved("Full Name,wibble\nAnn Lee,1\nBo Li,2\n"),
+        lambda: saved("name,city,price,pending,wibble\nAnn,Oslo,1,2,3\n"),
         lambda: saved("name,city,wibble\nAnn,Oslo,a\n"),
         lambda: document([{"wibble": 1}, {"wibble": 2}]),
         lambda: saved(pd.DataFrame({"wibble": [1, 2]}).to_json(), "a.json"),
@@ -154,6 +163,7 @@ def test_a_clicked_choice_its_query_and_its_example(server):
     [
         lambda: nv.network(saved(f"{ONE},{TWO},{MARKER}\na,b,x\nb,c,y\n")),
         lambda: nv.network([("a", "b")], nodes=saved(f"{ONE},{MARKER}\na,x\nb,y\n")),
+        lambda: nv.network([("a", "b")], nodes=saved(f"{ONE},pending\na,1\nb,2\n")),
         lambda: nv.network([("Lima", "Oslo")], nodes=WIDE),
         lambda: nv.network([("Lima", "Oslo")], nodes=pivoted().data),
         lambda: nv.network(

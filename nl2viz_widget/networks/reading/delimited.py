@@ -101,7 +101,7 @@ def _header(grid: Grid, rows: Sequence[Row]) -> Header:
     if any(map(_NUMBER.fullmatch, head)) or verdict == "values" or _recurs(grid, start, head[:2]):
         names = ["source", "target", "weight", *(f"column {n + 1}" for n in range(3, len(head)))]
         return Header(start, start, names[: len(head)])
-    return one_row(rows, start, verdict)
+    return one_row(rows, start)
 
 
 def _recurs(grid: Grid, row: int, nodes: Row) -> bool:

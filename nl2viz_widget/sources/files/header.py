@@ -3,12 +3,13 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import groupby, pairwise
 from typing import Literal, NamedTuple
 
-from nl2viz_widget.sources.codes import is_amount_name
+from nl2viz_widget.sources.codes import is_amount_name, is_placeholder, is_size
 from nl2viz_widget.sources.files.cells import YEAR, kind_of_cell, usual_kind
 from nl2viz_widget.sources.names import are_usual, is_usual
+from nl2viz_widget.sources.spellings import MISSING
 
 # An empty cell is "", and one that is merged across columns stands in each of them.
 Row = Sequence[str]
@@ -57,7 +58,7 @@ def first_full_row(rows: Sequence[Row]) -> int:
 def one_row(rows: Sequence[Row], start: int, verdict: Verdict | None = None) -> Header:
     names = rows[start]
     match verdict or judge(names, rows[start + 1 :]):
-        case "names":
+        case "names" if verdict or not _may_be_data(names, rows[start + 1 :]):
             return Header(start, start + 1, names)
         case "values":
             return Header(start, start, [""] * len(names))
@@ -93,6 +94,46 @@ def judge(first: Row, below: Sequence[Row]) -> Verdict:
         return "names"
     is_data = recurs or (years == 1 and words) or (numbers and not years and others)
     return "values" if is_data else "unknown"
+
+
+def _may_be_data(first: Row, below: Sequence[Row]) -> bool:
+    """Whether a row that is more likely a header could be a record, with a word for a number."""
+    others = [row for row in below if row != first]
+    signs = []
+    for place, cell in enumerate(first):
+        cells = [row[place] for row in others if row[place]]
+        if not cell or not cells:
+            continue
+        if _is_stand_in(cell) or (kind_of_cell(cell) != "number" and _is_like(cell, cells)):
+            signs.append(cell)
+    rest = [cell for cell in first if cell and cell not in signs]
+    # Many usual names outweigh one odd one.
+    return bool(signs) and not (are_usual(rest) and len(rest) > 2 * len(signs))
+
+
+def _is_stand_in(cell: str) -> bool:
+    """Whether it may stand where a number would, as "pending", "XL" and "about 12" do."""
+    if re.fullmatch(r"(?i)[xslm]|no\.? .*", cell):  # as often a name, like "No. of rooms"
+        return False
+    is_rough = re.fullmatch(r"(?i)(about|approx\.?|ca\.?|over|under|[<>~≤≥]=?) ?\d[\d.,]*", cell)
+    return cell.lower() in MISSING or is_placeholder(cell) or is_size(cell) or bool(is_rough)
+
+
+def _is_like(cell: str, below: Sequence[str]) -> bool:
+    """Whether it is among them, or is written as most are, in a way that few names are."""
+    if cell.casefold() in map(str.casefold, below) or _is_patterned(cell, below):
+        return True
+    shape = _shape(cell)
+    is_telling = not is_usual(cell) and shape not in ("a", "A", "Aa")
+    return is_telling and list(map(_shape, below)).count(shape) * 2 >= len(below)
+
+
+def _shape(text: str) -> str:
+    """Each run of capitals, other letters or digits as one sign: `Aa Aa` for Ann Lee."""
+    kinds = (
+        "0" if c.isdigit() else "A" if c.isupper() else "a" if c.isalpha() else c for c in text
+    )
+    return "".join(kind for kind, _ in groupby(kinds))
 
 
 def _is_patterned(cell: str, below: Sequence[str]) -> bool:
