@@ -303,7 +303,7 @@ BY_YEAR = SALES.groupby("year")[["sales", "cost"]].sum()
 BY_REGION = SALES.groupby("region")[["sales", "cost"]].sum()
 
 
-@pytest.mark.parametrize("orient", ["columns", "index", "split"])
+@pytest.mark.parametrize("orient", ["columns", "index", "split", "table"])
 @pytest.mark.parametrize(
     "frame",
     [
@@ -320,6 +320,22 @@ def test_json_keeps_the_index_that_pandas_wrote(frame, orient):
     found = read("a.json").frame()
     assert list(found)[frame.index.nlevels :] == list(frame)
     assert found.to_numpy().tolist() == frame.reset_index().to_numpy().tolist()
+
+
+@pytest.mark.parametrize(
+    "index",
+    [
+        [2023, 2024],
+        [0, 1],
+        ["Ann", "Bo"],
+        pd.to_datetime(["2024-01-05", "2024-01-06"]),
+        pd.MultiIndex.from_tuples([("North", 2023), ("North", 2024)]),
+    ],
+)
+def test_json_as_a_table_names_its_index_as_other_orients_do(index):
+    for orient in ("table", "split"):
+        BY_YEAR.set_axis(index).to_json(f"{orient}.json", orient=orient, date_format="iso")
+    assert columns("table.json") == columns("split.json")
 
 
 def test_json_of_unusual_names_is_read_as_pandas_writes_by_default():

@@ -88,6 +88,8 @@ def _frames(document: Any) -> dict[str, pd.DataFrame]:
         names = [label_text(tuple(n) if isinstance(n, list) else n) for n in document["columns"]]
         frame = pd.DataFrame(document["data"], columns=names, dtype=object)
         return {"": _with_index(frame, document.get("index", ()), "index")}
+    if isinstance(schema := document.get("schema"), dict) and "pandas_version" in schema:
+        return {"": _of_table_orient(document.get("data") or [], schema.get("primaryKey") or ())}
     lists = {key: value for key, value in document.items() if isinstance(value, list)}
     if tables := {k: rows for k, rows in lists.items() if rows and isinstance(rows[0], dict)}:
         return {key: frame_of_records(rows) for key, rows in tables.items()}
@@ -106,6 +108,18 @@ def _frames(document: Any) -> dict[str, pd.DataFrame]:
         frame = pd.DataFrame({"value": list(document.values())}, dtype=object)
         return {"": _with_index(frame, list(map(_label, document)), "index")}
     return {"": frame_of_records([document])}
+
+
+def _of_table_orient(rows: list[Any], index: Sequence[str]) -> pd.DataFrame:
+    """pandas writes the index as fields, and calls one with no name `index` or `level_0`."""
+    frame = frame_of_records(rows)
+    unnamed = [key for key in index if key in frame and re.fullmatch(r"index|level_\d+", key)]
+    if unnamed == ["index"] and _counts_rows(frame["index"].tolist()):
+        return frame.drop(columns="index")
+    for key in unnamed:
+        others = [str(name) for name in frame.columns if name != key]
+        frame = frame.rename(columns={key: _level_name(key, frame[key], others)})
+    return frame
 
 
 def _of_two_keys(document: Mapping[str, Mapping[str, Any]]) -> pd.DataFrame:
@@ -186,13 +200,16 @@ def _with_index(frame: pd.DataFrame, labels: Sequence[Any], name: str) -> pd.Dat
     else:
         levels = pd.DataFrame({name: labels}, dtype=object)
     for level, values in reversed(list(levels.items())):
-        if all(YEAR.fullmatch(str(value)) for value in values):
-            level = "year"
-        elif _are_times("date", values) or all(kind_of_cell(str(v)) == "time" for v in values):
-            level = "date"
-        level = distinct_names([*map(str, frame.columns), str(level)])[-1]
-        frame.insert(0, level, values)
+        frame.insert(0, _level_name(str(level), values, map(str, frame.columns)), values)
     return frame
+
+
+def _level_name(name: str, labels: "pd.Series[Any]", taken: Iterable[str]) -> str:
+    if all(YEAR.fullmatch(str(label)) for label in labels):
+        name = "year"
+    elif _are_times("date", labels) or all(kind_of_cell(str(v)) == "time" for v in labels):
+        name = "date"
+    return distinct_names([*taken, name])[-1]
 
 
 def _counted_times(column: str) -> str:
