@@ -5,6 +5,7 @@ table, as a column of its own, through every subquery between the table and the 
 """
 
 from collections.abc import Container, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 from sqlglot import exp
 
@@ -22,8 +23,6 @@ NOW = "now in UTC"
 
 _COMPARISONS = (exp.EQ, exp.NEQ, exp.LT, exp.LTE, exp.GT, exp.GTE, exp.Between)
 _DIFFERENCES = (exp.Sub, exp.DateDiff, exp.TimestampDiff, exp.Anonymous)
-# Of the functions that sqlglot does not know, these take a unit and two times.
-_DIFFERENCE_NAMES = ("date_sub", "datesub")
 # Days and months are counted on the calendar.
 _CLOCK_UNITS = ("hour", "minute", "second", "millisecond", "microsecond")
 # Each gives the time that is its first operand, or that time on a scale of numbers.
@@ -65,7 +64,8 @@ def subtract_as_instants(query: exp.Query, tables: Mapping[str, Table], zoned: Z
     for node in list(changed.find_all(*_DIFFERENCES, *_COMPARISONS)):
         times = _times_in(node)
         if times and all(map(instants.is_known, times)):
-            instants.use(times)
+            with _keeping_the_calendar(node):
+                instants.use(times)
             is_changed = True
     return changed if is_changed else query
 
@@ -76,24 +76,51 @@ def put_zones_back(query: exp.Query, read: Sequence[Column]) -> None:
     for node in list(query.find_all(*_DIFFERENCES, *_COMPARISONS)) if zones else ():
         times = _times_in(node)
         named = [zones.get(time.name.lower(), "") for time in times]
-        for time, zone in zip(times, named, strict=True) if all(named) else ():
+        if times and all(named):
             instant = "TIMEZONE('UTC', TIMEZONE(:zone, CAST(:x AS TIMESTAMP)))"
-            time.replace(fill(instant, x=time, zone=icu_zone(zone)))
+            with _keeping_the_calendar(node):
+                for time, zone in zip(times, named, strict=True):
+                    time.replace(fill(instant, x=time, zone=icu_zone(zone)))
+
+
+@contextmanager
+def _keeping_the_calendar(node: exp.Expr) -> Iterator[None]:
+    """Around the change of a node's times to instants. An `age` still counts its months and days
+    on the calendar, which is not UTC's, and gains the time by which the clock was put back."""
+    is_age = isinstance(node, exp.Anonymous) and node.name.lower() == "age"
+    clocks = [time.copy() for time in node.expressions] if is_age else []
+    yield
+    if is_age:
+        times = [exp.cast(time, "TIMESTAMP") for time in (*clocks, *node.expressions)]
+        age = "(AGE(:a, :b) + ((:utc_a - :a) - (:utc_b - :b)))"
+        elapsed = fill(age, **dict(zip(("a", "b", "utc_a", "utc_b"), times, strict=True)))
+        for part in elapsed.walk():
+            part.meta["is_elapsed"] = True
+        node.replace(elapsed)
 
 
 def _times_in(node: exp.Expr) -> list[exp.Expr]:
     """What a difference or comparison sets against each other, if those could all be times."""
     operands = [side for side in node.iter_expressions() if side.arg_key != "unit"]
     if isinstance(node, exp.Anonymous):
-        is_difference = node.name.lower() in _DIFFERENCE_NAMES and len(operands) == 3
-        operands = operands[1:] if is_difference and _is_on_clock(operands[0].name) else []
-    if _counts_days(node):
+        operands = _subtracted(node.name.lower(), operands)
+    if _counts_days(node) or node.meta.get("is_elapsed"):
         return []
     sides = list(map(_times, operands))
     times = [time for side in sides for time in side]
     # A filter on `:now` stays as it is, so that it can use an index.
     is_filter = isinstance(node, _COMPARISONS) and any(map(_is_now, times))
     return times if all(sides) and not is_filter else []
+
+
+def _subtracted(function: str, arguments: list[exp.Expr]) -> list[exp.Expr]:
+    """The two times, if a function that sqlglot does not know gives the time between them."""
+    match function, arguments:
+        case "age", [_, _]:
+            return arguments
+        case "date_sub" | "datesub", [unit, start, end] if _is_on_clock(unit.name):
+            return [start, end]
+    return []
 
 
 def _counts_days(node: exp.Expr) -> bool:

@@ -204,3 +204,22 @@ def test_a_pivot():
 def test_whole_minutes_between_two_times(source):
     sql = "SELECT job, date_sub('minutes', started, ended) FROM df"
     assert dict(open_source(IN_DUCKDB[source]()).run(sql).frame().to_numpy()) == MINUTES
+
+
+@pytest.mark.parametrize("source", ["zoned", "csv", "connection"])
+def test_the_age_of_one_time_at_another(source):
+    sql = "SELECT job, epoch(age(ended, started)) / 60 FROM df"
+    assert dict(open_source(IN_DUCKDB[source]()).run(sql).frame().to_numpy()) == MINUTES
+
+
+@pytest.mark.parametrize("zone", ["Asia/Tokyo", "America/New_York"])
+def test_an_age_counts_months_on_the_zones_calendar(zone):
+    days = {"a": ["2024-03-01", "2024-07-01"], "b": ["2024-02-01", "2024-01-01"]}
+    frame = pd.DataFrame({name: pd.DatetimeIndex(its, tz=zone) for name, its in days.items()})
+    months = open_source(frame).run("SELECT date_part('month', age(a, b)) AS n FROM df").frame()
+    assert months["n"].tolist() == [1, 6]
+
+
+def test_an_age_in_a_pivot():
+    sql = "FROM (PIVOT df ON job USING sum(epoch(age(ended, started)) / 60))"
+    assert open_source(ZONED).run(sql).frame()["spring"].sum() == 20
