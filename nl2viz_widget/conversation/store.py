@@ -3,6 +3,7 @@
 import hashlib
 import io
 import json
+import re
 import sqlite3
 import time
 from collections.abc import Iterable, Iterator, Mapping
@@ -20,6 +21,9 @@ from nl2viz_widget.core.text import tr
 VERSION = 2
 FILE_NAME = "store.sqlite"
 LOCK_WAIT_SECONDS = 5
+
+# At the end of a line, or of a string in code.
+_CLOSING_MARKS = re.compile(r"""[?.!？。．！][?.!？。．！ \t\u3000]*(?=["']|$)""", re.MULTILINE)
 
 _CONVERSATIONS = (
     """CREATE TABLE conversations (
@@ -75,6 +79,11 @@ _PRUNE = "DELETE FROM arrays WHERE fingerprint NOT IN (SELECT fingerprint FROM c
 
 def digest(*parts: object) -> str:
     return hashlib.sha256(json.dumps(parts, default=str).encode()).hexdigest()[:32]
+
+
+def gist(text: str) -> str:
+    """A question, or a cell that holds one, less its letter case, spaces and closing marks."""
+    return "".join(_CLOSING_MARKS.sub("", text).casefold().split())
 
 
 def word_key(word: Settled) -> tuple[str, str]:

@@ -16,7 +16,7 @@ from typing import Any
 
 import pandas as pd
 
-from nl2viz_widget.conversation.store import digest
+from nl2viz_widget.conversation.store import digest, gist
 from nl2viz_widget.widgets import cells
 from nl2viz_widget.widgets.source_code import running_call
 
@@ -38,7 +38,7 @@ def source_name(data: Any, question: str, named: str | None) -> str:
             loops += ([scope.get(name) for name in names] for names in _loops(call))
         elif not text:  # as under %%time, so the cell's own text is all that is known
             cell = cells.running_code()
-            arguments += cell.casefold().split()
+            arguments.append(gist(cell))
             loops += [[]] if re.search(r"\b(for|while|map)\b", cell) else []
     keys = [_key(values) for values in loops]
     is_worded = all(key and isinstance(key[0], str) for key in keys)

@@ -6,7 +6,7 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass, field
 from typing import Any, Protocol
 
-from nl2viz_widget.conversation.store import Place, digest
+from nl2viz_widget.conversation.store import Place, digest, gist
 from nl2viz_widget.widgets.claims import CellClaim
 from nl2viz_widget.widgets.hosts import address, host_id
 
@@ -58,7 +58,7 @@ class Cell:
         here = address(shell(), request())
         # A twin that is not saved yet is not the saved cell that has its text.
         is_own_id = not here.handle or _handles.setdefault(here.cell, here.handle) == here.handle
-        text = digest(running_code().casefold().split())
+        text = digest(gist(running_code()))
         call, ordinal = self._count(digest(recipe, source, text))
         cell = here.cell if is_own_id else ""
         place = Place(recipe, here.notebook, cell, source, call, text, ordinal, here.handle)

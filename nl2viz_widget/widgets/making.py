@@ -12,7 +12,7 @@ from nl2viz_widget.conversation.interpreters import Request, check_message
 from nl2viz_widget.conversation.opening import Opening
 from nl2viz_widget.conversation.record import Claim
 from nl2viz_widget.conversation.script import CellStart, read_line
-from nl2viz_widget.conversation.store import Place, digest
+from nl2viz_widget.conversation.store import Place, digest, gist
 from nl2viz_widget.conversation.words import remembered
 from nl2viz_widget.core.errors import NL2VizError
 from nl2viz_widget.core.subject import State
@@ -127,7 +127,7 @@ def _claim(
 ) -> Claim | None:
     """A start that is not given in the call, such as the chart above, is no part of the recipe."""
     state = start.model_dump_json(exclude_defaults=True)
-    words = [line.casefold().split() for line in (ask.question, *ask.follow_ups)]
+    words = [gist(line) for line in (ask.question, *ask.follow_ups)]
     recipe = digest(entry, ask.key, words, ask.sql, is_given and state)
     first_recipe = digest(entry, ask.key, ask.question, ask.follow_ups, ask.sql, state)
     if ask.key is not None:

@@ -172,6 +172,21 @@ def test_letter_case_keeps_the_chat_and_takes_effect():
     assert (as_dict(w), w.spec.title) == (IN_2025, "SALES")
 
 
+@pytest.mark.parametrize(
+    "edited",
+    ["revenue by region, as bars" + end for end in ("", "?", " ?", ". ", "？")]
+    + [" revenue  by region ,as bars"],
+)
+def test_spaces_and_a_closing_mark_keep_the_chat(edited):
+    chat(run(question="revenue by region, as bars."), "only 2025")
+    assert as_dict(run(question=edited)) == IN_2025
+
+
+def test_a_mark_inside_a_number_makes_another_question():
+    chat(run(question="revenue by region where revenue > 1.5"), "only 2025")
+    assert "2025" not in run(question="revenue by region where revenue > 15").view.description
+
+
 def test_a_networks_turn_waits_for_its_node():
     graph = nx.relabel_nodes(nx.path_graph(3), dict(enumerate(["Ann", "Bob", "Cyd"])))
     drawn = chat(nv.network(graph, key="g"), "make Cyd red", "circular layout").render_data()

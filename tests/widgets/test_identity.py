@@ -61,6 +61,16 @@ def test_another_frame_does_not_get_the_chat():
         assert seen(kernel, "call", f"print('edited')\n{call}") == LINE
 
 
+@pytest.mark.parametrize(
+    "code", [CELL, "%%time\nw = nv.chart('revenue by region', sales); display(w)"]
+)
+def test_a_closing_mark_keeps_the_chat_of_a_cell_with_no_id(code):
+    with Kernel(saved("a.ipynb", a=code)) as kernel:
+        chat(kernel, None, "make it a donut", code=code)
+    with Kernel(Path("a.ipynb").absolute()) as kernel:
+        assert seen(kernel, None, code.replace("by region", "by  region ?")) == DONUT
+
+
 def test_two_calls_on_one_line_are_told_apart():
     call = "w = nv.chart('revenue by region', sales); display(w)"
     with Kernel(saved("a.ipynb", a=call)) as kernel:
