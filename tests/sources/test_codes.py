@@ -51,6 +51,31 @@ def test_a_placeholder_on_a_scale_is_missing(read):
     assert pd.Series(read("stars", [*"12345" * 20, "pending"])).mean() == 3
 
 
+def stored_in_sqlite(values, declared):
+    connection = sqlite3.connect(":memory:")
+    connection.executescript(f"CREATE TABLE t (size {declared}); CREATE VIEW v AS SELECT * FROM t")
+    connection.executemany("INSERT INTO t VALUES (?)", zip(values))
+    return open_source(connection)
+
+
+@pytest.mark.parametrize("table", ["t", "v"])
+@pytest.mark.parametrize("declared", ["INTEGER", ""])
+@pytest.mark.parametrize(
+    "values", [[*[1, 2, 3] * 99, "XL"], ["XL", *[1, 2, 3] * 99], [*[1, 2, 3] * 99, "Ground", ""]]
+)
+def test_a_label_among_sqlites_own_integers(values, declared, table):
+    source = stored_in_sqlite(values, declared)
+    assert source.tables[table].column["size"].kind == "text"
+    assert source.run(f"SELECT size FROM {table}").frame()["size"].tolist() == [*map(str, values)]
+    assert source.run(f"SELECT size FROM {table} WHERE size = '2'").count() == 99
+
+
+@pytest.mark.parametrize("word", ["pending", "", "n/a"])
+def test_a_placeholder_among_sqlites_own_integers_is_missing(word):
+    source = stored_in_sqlite([*[1, 2, 3] * 99, word], "INTEGER")
+    assert source.run("SELECT avg(size) FROM t").frame().iloc[0, 0] == 2
+
+
 def test_the_century_of_a_short_year_depends_on_the_column(read):
     year = dt.date.today().year
     soon, later = (f"7/21/{(year + ahead) % 100:02}" for ahead in (3, 35))

@@ -23,18 +23,20 @@ from nl2viz_widget.core.text import tr
 from nl2viz_widget.core.work import Mailbox
 from nl2viz_widget.sources.arrow import kind_of, text_array
 from nl2viz_widget.sources.catalog import Column, ForeignKey, Kind, Table
+from nl2viz_widget.sources.codes import are_labels
 from nl2viz_widget.sources.dialects.template import fill
 from nl2viz_widget.sources.engines.engine import (
     PEEK_ROWS,
     Engine,
     Schema,
     file_version,
+    first_rows,
     rows_of,
     time_limited,
     with_spelling,
 )
 from nl2viz_widget.sources.errors import unusable_connection
-from nl2viz_widget.sources.spellings import ISO_DATE, Spelling
+from nl2viz_widget.sources.spellings import ISO_DATE, MISSING, Spelling
 
 T = TypeVar("T")
 Borrow = Callable[[], AbstractContextManager[sqlite3.Connection]]
@@ -45,6 +47,8 @@ _TABLES = """SELECT name, type FROM {schema}.sqlite_master
     WHERE type IN ('table', 'view') AND name NOT LIKE 'sqlite!_%' ESCAPE '!'"""
 _COLUMNS = "SELECT name, type, pk FROM pragma_table_xinfo(?, ?) WHERE hidden != 1"
 _KEYS = 'SELECT id, "table", "from", "to" FROM pragma_foreign_key_list(?, ?) ORDER BY id, seq'
+# The type of a column of text that stores some of its values as numbers.
+_MIXED = "MIXED TEXT"
 _DECODE = partial(str, encoding="utf-8", errors="backslashreplace")
 _DECLARED: dict[str, Kind] = {
     "bool": "boolean", "int": "integer", "char": "text", "text": "text", "clob": "text",
@@ -84,11 +88,15 @@ class SqliteEngine(Engine):
     def schema(self) -> Schema:
         declared = self._use(self._read_schema)
         stored = [table for table in declared.tables.values() if not table.is_view]
-        typed = self._use(lambda cursor: {t.name: self._typed(cursor, t) for t in stored})
+        typed = self._use(
+            lambda cursor: {t.name: self._labelled(cursor, self._typed(cursor, t)) for t in stored}
+        )
         for view in declared.tables.keys() - typed.keys():
             # A view that is slow to give its first rows keeps the types that it declares.
             with suppress(_OverBudget):
                 work = partial(self._typed, table=declared.tables[view])
+                typed[view] = self._use(work, checks=CHECKS_FOR_A_VIEW)
+                work = partial(self._labelled, table=typed[view])
                 typed[view] = self._use(work, checks=CHECKS_FOR_A_VIEW)
         return replace(declared, tables={**declared.tables, **typed})
 
@@ -98,6 +106,11 @@ class SqliteEngine(Engine):
 
     def sample(self, table: Table, columns: Sequence[str], rows: int) -> pa.Table:
         return self._use(lambda cursor: rows_of(self._select(cursor, table, columns, rows)))
+
+    def stored(self, table: Table, column: Column) -> exp.Expr | None:
+        if column.sql_type == _MIXED:
+            return exp.cast(exp.column(column.name, quoted=True), "TEXT")
+        return None
 
     def misfits(self, column: Column) -> exp.Expr:
         templates = {
@@ -181,6 +194,29 @@ class SqliteEngine(Engine):
         ]
         return replace(table, columns=tuple(columns))
 
+    def _labelled(self, cursor: sqlite3.Cursor, table: Table) -> Table:
+        """The table with text for each column of numbers that later holds a label, such as XL."""
+        names = [c.name for c in table.columns if c.spelling and c.spelling.native]
+        if not names:
+            return table
+        # Any text is greater than any number.
+        greatest = [exp.Max(this=exp.column(name, quoted=True)) for name in names]
+        rows = first_rows(table, names, self.sample_rows).subquery("sampled")
+        try:
+            (found,) = _rows(cursor, self.sql(exp.select(*greatest).from_(rows)))
+        except sqlite3.OperationalError as error:
+            if error.sqlite_errorcode != sqlite3.SQLITE_ERROR:
+                raise
+            return table
+        labelled = {
+            name
+            for name, value in zip(names, found, strict=True)
+            if isinstance(value, str)
+            and _holds_labels(self._select(cursor, table, [name], self.sample_rows).fetchall())
+        }
+        columns = (_as_text(c) if c.name in labelled else c for c in table.columns)
+        return replace(table, columns=tuple(columns))
+
 
 class SqliteFile(SqliteEngine):
     version_is_global = True
@@ -253,7 +289,19 @@ def _typed_column(column: Column, first: list[Any], sample: Callable[[], list[An
         whole = float not in held and (column.kind != "float" or "," not in column.sql_type)
         spelling = Spelling("integer" if whole and held else "float", native=True)
         return replace(column, kind=spelling.kind, spelling=spelling)
-    return with_spelling(replace(column, kind="text"), first, lambda: text_array(sample()))
+    column = _as_text(column) if held & {int, float} else replace(column, kind="text")
+    return with_spelling(column, first, lambda: text_array(sample()))
+
+
+def _holds_labels(rows: Sequence[tuple[Any]]) -> bool:
+    values = {value for (value,) in rows}
+    texts = {value.strip() for value in values if isinstance(value, str)}
+    words = [t for t in texts if t.lower() not in MISSING and not any(map(str.isdigit, t))]
+    return are_labels(words, [str(value) for value in values if isinstance(value, int | float)])
+
+
+def _as_text(column: Column) -> Column:
+    return replace(column, kind="text", sql_type=_MIXED, spelling=None)
 
 
 @cache
