@@ -70,10 +70,14 @@ class History(Frozen, Generic[S]):
         return next(entry for entry in reversed(self.done) if entry.applies).today[1]
 
     @property
+    def turns(self) -> list[tuple[Exchange, S]]:
+        """The turns in effect, oldest first, each with the state that it led to."""
+        turns = {self.turn_of(n): e.today for n, e in enumerate(self.done) if e.applies}
+        return [(turn, state) for turn, state in turns.values() if turn.message or turn.calls]
+
+    @property
     def exchanges(self) -> list[Exchange]:
-        """The turns in effect, oldest first."""
-        turns = {self.turn_of(n): e.today[0] for n, e in enumerate(self.done) if e.applies}
-        return [exchange for exchange in turns.values() if exchange.message or exchange.calls]
+        return [exchange for exchange, _ in self.turns]
 
     @property
     def replaced_state(self) -> S | None:

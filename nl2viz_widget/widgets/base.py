@@ -9,6 +9,7 @@ from traitlets import Bool, observe
 
 from nl2viz_widget.conversation.editing import Edit
 from nl2viz_widget.conversation.interpreters import Request
+from nl2viz_widget.conversation.rewording import reworded
 from nl2viz_widget.core.choices import Choice, ToolCall
 from nl2viz_widget.core.errors import NL2VizError
 from nl2viz_widget.core.subject import S, V
@@ -97,8 +98,8 @@ class ChatWidget(ConversingWidget[S, V]):
         }
 
     def _on_cell(self) -> str:
-        history = self.conversation.history
-        return self._keeper.write(history.exchanges if history else [])
+        talk, history = self.conversation, self.conversation.history
+        return self._keeper.write(reworded(history, talk.subject, talk.start) if history else [])
 
     def _on_file(self, ending: str, viewpoint: dict[str, Any] | None = None) -> bytes:
         from nl2viz_widget.export.files import render

@@ -133,7 +133,9 @@ def test_picks_in_a_notebook_survive_run_all_and_keep_in_cell(monkeypatch):
         kernel.chat(widget, AVERAGE, picked=True)
         kernel.run(cell, "first")
         assert kernel.value("[w.view.description, w.spec.kind]") == [AVERAGE, "bar"]
-        kernel.run(kernel.value("w._on_cell()"), "third")
+        kept = kernel.value("w._on_cell()")
+        assert kept.splitlines()[1] == AVERAGE
+        kernel.run(kept, "third")
         assert kernel.value("[w.view.description, w.spec.kind]") == [AVERAGE, "bar"]
 
 

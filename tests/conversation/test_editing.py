@@ -2,6 +2,10 @@ import pandas as pd
 import pytest
 
 import nl2viz_widget as nv
+from nl2viz_widget.conversation.rewording import reworded
+from nl2viz_widget.conversation.script import CellStart, split_cell, write_cell
+from nl2viz_widget.widgets.beginning import begin_call
+from nl2viz_widget.widgets.making import Ask, chart_widget
 from tests.data import as_dict, sales
 from tests.language.case_data import tables
 
@@ -157,3 +161,50 @@ def test_a_menu_of_an_earlier_chart_changes_nothing():
     w.say("only Tea")
     with pytest.raises(nv.NL2VizError, match="has changed"):
         w._await(late)
+
+
+def kept_lines(widget):
+    """The lines that Keep in cell writes, which must draw the same."""
+    talk = widget.conversation
+    cell = write_cell(CellStart("%%nl2chart"), reworded(talk.history, talk.subject, talk.start))
+    question, follow_ups = split_cell(cell.partition("\n")[2])
+    begin_call(again := chart_widget(Ask(question, follow_ups), sales()))
+    assert again.option == widget.option
+    return [question, *follow_ups]
+
+
+@pytest.mark.parametrize(
+    ("question", "part", "option"),
+    [
+        ("revenue by region", "sum of", "average"),
+        ("revenue by region", "region", "product"),
+        ("revenue by region for Tea", "product = Tea", "Cocoa"),
+        ("revenue by region for Tea", "product = Tea", "Remove"),
+        ("revenue by month", "month of", "year"),
+        ("top 2 regions by revenue", "sum of", "average"),
+    ],
+)
+def test_a_cell_keeps_a_change_as_the_grey_lines_words(question, part, option):
+    w = nv.chart(question, sales())
+    change(w, part, option)
+    assert kept_lines(w) == [question, w.view.description]
+
+
+def test_a_cell_keeps_the_style_that_the_words_would_reset():
+    w = nv.chart("revenue by region as a line", sales())
+    change(w, "region", "product")
+    assert kept_lines(w)[1:] == ["sum of revenue by product", "set_kind(kind='line')"]
+
+
+def test_a_cell_keeps_the_query_where_the_words_draw_another():
+    w = nv.chart("revenue by region", sales())
+    w.call("set_query", query=w.conversation.state.query.but(description="sum of revenue"))
+    assert kept_lines(w)[1].startswith("set_query(")
+
+
+def test_a_cell_keeps_the_query_where_a_model_would_read_the_words():
+    w = nv.chart("revenue by region for Tea", sales())
+    change(w, "product = Tea", "Cocoa")
+    nv.configure(model="scripted")
+    talk = w.conversation
+    assert reworded(talk.history, talk.subject, talk.start) == talk.history.exchanges
