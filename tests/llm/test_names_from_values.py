@@ -52,6 +52,7 @@ SOURCES = {
     "no header, a rough number": lambda: saved(f"{ONE},about 12\nBo,4\nCy,5\n"),
     "no header, a value that recurs": lambda: saved(f"{ONE},Oslo,soon\nBo,Oslo,4\nCy,Rome,5\n"),
     "no header, a like value": lambda: saved(f"{ONE},Ann Lee,soon\nb,Bo Li,4\nc,Cy Wu,5\n"),
+    "no header, a like word": lambda: saved(f"{ONE},Ann,on leave\nb,Bo,4\nc,Cy,5\n"),
     "no header, in parts": in_parts,
     "no header, a sheet": lambda: by(
         lambda name: LONG[["state", "city"]][1:3].to_excel(name, header=False, index=False),

@@ -104,7 +104,7 @@ def _may_be_data(first: Row, below: Sequence[Row]) -> bool:
         cells = [row[place] for row in others if row[place]]
         if not cell or not cells:
             continue
-        if _is_stand_in(cell) or (kind_of_cell(cell) != "number" and _is_like(cell, cells)):
+        if _is_stand_in(cell) or (kind_of_cell(cell) != "number" and _is_like(cell, cells, first)):
             signs.append(cell)
     rest = [cell for cell in first if cell and cell not in signs]
     # Many usual names outweigh one odd one.
@@ -119,12 +119,14 @@ def _is_stand_in(cell: str) -> bool:
     return cell.lower() in MISSING or is_placeholder(cell) or is_size(cell) or bool(is_rough)
 
 
-def _is_like(cell: str, below: Sequence[str]) -> bool:
+def _is_like(cell: str, below: Sequence[str], row: Row) -> bool:
     """Whether it is among them, or is written as most are, in a way that few names are."""
     if cell.casefold() in map(str.casefold, below) or _is_patterned(cell, below):
         return True
     shape = _shape(cell)
-    is_telling = not is_usual(cell) and shape not in ("a", "A", "Aa")
+    # A header's names are capitalized alike, so "Ann" stands out only beside "on leave".
+    plain = ("a", "A") if any(map(str.islower, row)) else ("a", "A", "Aa")
+    is_telling = not is_usual(cell) and shape not in plain
     return is_telling and list(map(_shape, below)).count(shape) * 2 >= len(below)
 
 
