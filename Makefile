@@ -36,6 +36,7 @@ bench: browser $(VENV)/with-bench
 	$(BIN)/python -m benchmarks.networks
 	$(BIN)/python -m benchmarks.scale
 	$(BIN)/python -m benchmarks.features
+	$(BIN)/python -m benchmarks.reader
 
 train: $(VENV)/with-train
 	OMP_NUM_THREADS=1 $(BIN)/python -m training

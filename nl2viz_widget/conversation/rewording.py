@@ -14,7 +14,6 @@ from nl2viz_widget.core.settings import settings
 from nl2viz_widget.core.subject import Subject
 from nl2viz_widget.core.turn import Exchange, Turn
 from nl2viz_widget.language import charts
-from nl2viz_widget.sources.parameters import with_values
 
 _DATA_TOOLS = ("set_query", "run_sql", "read_dates", "merge_labels")
 
@@ -40,22 +39,22 @@ def _in_words(
     chart: Chart, before: ChartState, after: ChartState, styles: Sequence[ToolCall]
 ) -> list[Exchange]:
     """The grey line is a new question, so the styles that it resets may have to follow it."""
-    if not (after.query and after.query.reading):
+    # A value that was picked and not typed must not become words, which a model may later read.
+    if not (after.query and after.query.reading) or after.query.params:
         return []
     words = Exchange(message=after.query.description)
     with suppress(NL2VizError):
         calls = charts.interpret(Turn(words.message, before, words=remembered()), chart).calls
         state = chart.apply(before, calls).state
-        if _drawn(state, chart) == _drawn(after, chart):
+        if _drawn(state) == _drawn(after):
             return [words]
-        if _drawn(chart.apply(state, styles).state, chart) == _drawn(after, chart):
+        if _drawn(chart.apply(state, styles).state) == _drawn(after):
             return [words, Exchange(message="", calls=tuple(styles), by="call")]
     return []
 
 
-def _drawn(state: ChartState, chart: Chart) -> ChartState:
+def _drawn(state: ChartState) -> ChartState:
     """Less what only tells how the query was come by."""
     if not (query := state.query):
         return state
-    sql = with_values(query.sql, query.params, chart.source.dialect)
-    return state.but(query=query.but(sql=sql, params={}, notes=(), reading=None))
+    return state.but(query=query.but(notes=(), reading=None))

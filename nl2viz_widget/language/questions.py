@@ -76,11 +76,11 @@ class Asking:
     def _looks(self, candidate: Candidate, verdict: Verdict) -> tuple[list[ToolCall], list[str]]:
         if candidate.sheet:
             return candidate.sheet.calls, []
-        styles = [each for style in verdict.styles() for each in style.calls]
+        styles = [each for style in verdict.account.styles() for each in style.calls]
         if is_aggregated(candidate.reading):
             # The bins, and the type that they imply, are in the query.
             styles = [each for each in styles if each.name not in ("set_bins", "set_kind")]
-        return styles, list(verdict.notes(candidate))
+        return styles, list(verdict.account.notes(candidate))
 
     def _drawn(
         self, candidate: Candidate, styles: Sequence[ToolCall], notes: Sequence[str] = ()
@@ -121,7 +121,7 @@ class Asking:
                 query = self._query(candidate)
                 if query.description not in choices:
                     calls = self._calls(candidate, query, styles)
-                    word = self._settled(candidate, verdict.loose_links(candidate))
+                    word = self._settled(candidate, verdict.account.loose_links(candidate))
                     choices.append(Choice(query.description, calls=calls, settles=word))
         return choices
 

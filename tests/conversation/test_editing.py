@@ -178,7 +178,6 @@ def kept_lines(widget):
     [
         ("revenue by region", "sum of", "average"),
         ("revenue by region", "region", "product"),
-        ("revenue by region for Tea", "product = Tea", "Cocoa"),
         ("revenue by region for Tea", "product = Tea", "Remove"),
         ("revenue by month", "month of", "year"),
         ("top 2 regions by revenue", "sum of", "average"),
@@ -202,9 +201,15 @@ def test_a_cell_keeps_the_query_where_the_words_draw_another():
     assert kept_lines(w)[1].startswith("set_query(")
 
 
-def test_a_cell_keeps_the_query_where_a_model_would_read_the_words():
+def test_a_cell_keeps_the_query_where_a_value_was_picked():
     w = nv.chart("revenue by region for Tea", sales())
     change(w, "product = Tea", "Cocoa")
+    assert kept_lines(w)[1].startswith("set_query(")
+
+
+def test_a_cell_keeps_the_query_where_a_model_would_read_the_words():
+    w = nv.chart("revenue by region for Tea", sales())
+    change(w, "sum of", "average")
     nv.configure(model="scripted")
     talk = w.conversation
     assert reworded(talk.history, talk.subject, talk.start) == talk.history.exchanges

@@ -26,11 +26,11 @@ def reason(verdict: Verdict) -> str:
     if likeliest == "cannot":
         return tr(
             "“{words}” is more than a query can answer. Ask about the data as it is.",
-            words=verdict.blamed(likeliest),
+            words=verdict.account.blamed(likeliest),
         )
     if doubt and doubt.trouble in ("no value", "no time", "unrelated", "conversion"):
         return complaint(sheet, doubt)
-    return no_match(sheet, verdict.blamed(likeliest))
+    return no_match(sheet, verdict.account.blamed(likeliest))
 
 
 def flaw_in_the_data(sheet: Sheet) -> str:

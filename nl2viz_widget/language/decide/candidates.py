@@ -10,8 +10,9 @@ from nl2viz_widget.language.decide.exactness import is_usable
 from nl2viz_widget.language.decide.oddities import is_impossible
 from nl2viz_widget.language.decide.sameness import essence, outline
 from nl2viz_widget.language.grammar.sheet import Sheet
-from nl2viz_widget.language.link.mentions import Mention, Period
+from nl2viz_widget.language.link.mentions import Mention, Period, Style
 from nl2viz_widget.language.link.row import Question
+from nl2viz_widget.language.link.weights import SURE_STYLE
 from nl2viz_widget.language.read.clauses import parts_in
 from nl2viz_widget.language.read.compose import compose
 from nl2viz_widget.language.read.decode import Decoder, Parse
@@ -59,7 +60,10 @@ class Pool:
         self._parts = parts_of(previous) if previous else []
         self.graph = build_graph(self.question, self.mentions, self._parts)
         decoder = Decoder(self.graph)
-        self.asides = decoder.asides()
+        plain = [m for m in self.parsed.mentions if isinstance(m, Style) and m.cost <= SURE_STYLE]
+        is_styled = [any(m.start < b and a < m.end for m in plain) for a, b in self.graph.spans]
+        # Whether each word is about the look, to either reader.
+        self.asides = decoder.asides() | is_styled
         self._candidates: dict[Hashable, Candidate] = {}
         self._outlines: dict[int, Hashable] = {}
         for parse in decoder.parses():

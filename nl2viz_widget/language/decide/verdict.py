@@ -1,27 +1,17 @@
-"""The readings of a message, surest first, with what the user should be told of the best."""
+"""The readings of a message, surest first, and the one to draw."""
 
-from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
 
-import numpy as np
-
-from nl2viz_widget.core.text import listing, tr
+from nl2viz_widget.language.decide.account import Account
 from nl2viz_widget.language.decide.candidates import Candidate, Pool
 from nl2viz_widget.language.decide.confidence import confidences
-from nl2viz_widget.language.decide.evidence import RESEMBLES, Evidence
+from nl2viz_widget.language.decide.evidence import Evidence
 from nl2viz_widget.language.decide.exactness import is_exact, oddities_of
 from nl2viz_widget.language.decide.objections import objections
 from nl2viz_widget.language.grammar.assumptions import assumptions, leans_on_names
-from nl2viz_widget.language.link import weights
-from nl2viz_widget.language.link.mentions import Style
-from nl2viz_widget.language.read.likeness import SAID, strength
-from nl2viz_widget.language.read.nodes import Stored
 from nl2viz_widget.query.describe import Wording
-from nl2viz_widget.query.reading import ColumnRef
 from nl2viz_widget.query.walk import is_aggregated
 from nl2viz_widget.sources.samples import fold
-from nl2viz_widget.text.vectors import Floats
 
 # From this confidence a reading is drawn, and from the second no others are offered.
 FAIRLY_SURE = 0.6
@@ -41,7 +31,7 @@ class Verdict:
         """`is_tied` if the grammar has two parses that are equally good."""
         self._is_tied = is_tied
         self.pool, self._evidence = pool, Evidence(pool)
-        self._message, self._spans = pool.question.message, pool.graph.spans
+        self.account = Account(pool, self._evidence)
         chances = confidences([self._evidence.of(candidate) for candidate in pool.candidates])
         # A reading that would be described in the message's own words is certain.
         if any(restated := [self._restates(candidate) for candidate in pool.candidates]):
@@ -51,9 +41,9 @@ class Verdict:
 
     def _restates(self, candidate: Candidate) -> bool:
         source = self.pool.question.schema.source
-        is_named = is_aggregated(*candidate.reading.measures)
-        described = Wording(candidate.reading, source).description() if is_named else ""
-        return fold(described) == fold(self._message.text)
+        is_summary = is_aggregated(*candidate.reading.measures)
+        described = Wording(candidate.reading, source).description() if is_summary else ""
+        return fold(described) == fold(self.pool.question.message.text)
 
     @property
     def best(self) -> Candidate | None:
@@ -92,7 +82,7 @@ class Verdict:
         if parsed.kind == "table" and parsed.reading.limit and not is_aggregated(top.reading):
             return parsed.reading.order == top.reading.order
         # On one table, each word of a long message was a chance for the grammar to fail.
-        is_long = len(self._spans) >= LONG_MESSAGE and len(sheet.tables) == 1
+        is_long = len(self.pool.graph.spans) >= LONG_MESSAGE and len(sheet.tables) == 1
         return is_long and (parsed is top or top.confidence < OVERRULES)
 
     def _settled(self, best: Candidate, parsed: Candidate | None) -> Candidate:
@@ -115,53 +105,3 @@ class Verdict:
         best, *others = self.candidates
         alike = [c for c in others if self.pool.outline(c) == self.pool.outline(best)]
         return best.confidence + NEAR_MATCH * sum(other.confidence for other in alike)
-
-    def styles(self) -> list[Style]:
-        """The grammar's styles that are plain, or that the learned reader takes for looks too."""
-        return [
-            style
-            for style in self.pool.parsed.mentions
-            if isinstance(style, Style)
-            and (
-                style.cost <= weights.SURE_STYLE or (self._within([style]) & self.pool.asides).any()
-            )
-        ]
-
-    def notes(self, candidate: Candidate) -> Iterator[str]:
-        """Each word that was read as another, or not at all."""
-        for words, name in self.loose_links(candidate):
-            yield tr("Read “{words}” as {name}.", words=words, name=name)
-        styled = self._within(self.styles())
-        if passed := self._phrases(self._evidence.passed_over(candidate) & ~styled):
-            yield tr("Passed over {words}.", words=listing(f"“{words}”" for words in passed))
-        for words in self._phrases(self.pool.asides & ~styled, self._evidence.is_content_word):
-            yield tr("I cannot change the look to “{words}”.", words=words)
-
-    def loose_links(self, candidate: Candidate) -> Iterator[tuple[str, str]]:
-        """The words that stand for a column or a value which they do not spell, and its name."""
-        for node in self._evidence.added(candidate):
-            strengths = strength(node.likeness) * ~self.pool.asides
-            at, meaning = int(strengths.argmax()), node.meaning
-            is_loose = node.likeness[:, SAID].max() < 0.85 and strengths[at] > RESEMBLES / 2
-            if is_loose and isinstance(meaning, ColumnRef | Stored):
-                name = meaning.column if isinstance(meaning, ColumnRef) else meaning.value
-                yield self._message.quote(*self._spans[at]), name
-
-    def blamed(self, refusal: str) -> str:
-        """The word that a refusal points to, with its unknown neighbours."""
-        span = self.pool.refusals[refusal].span
-        at = self._spans.index(span) if span else 0
-        is_blamed = self._evidence.is_unlinked | (np.arange(len(self._spans)) == at)
-        return self._phrases(is_blamed, np.arange(len(self._spans)) == at)[0]
-
-    def _within(self, styles: Sequence[Style]) -> Floats:
-        return np.array([any(s.start < b and a < s.end for s in styles) for a, b in self._spans])
-
-    def _phrases(self, marked: Floats, telling: Floats | None = None) -> list[str]:
-        """Each run of marked words, as typed, if it holds a telling one."""
-        runs = (list(run) for on, run in groupby(range(len(marked)), marked.__getitem__) if on)
-        return [
-            self._message.quote(self._spans[run[0]][0], self._spans[run[-1]][1])
-            for run in runs
-            if telling is None or telling[run].any()
-        ]
