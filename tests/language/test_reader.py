@@ -23,7 +23,7 @@ HIVES = pd.DataFrame(
         "survived": RANDOM.integers(0, 2, SIZE),
     }
 )
-WEEKEND = np.where(HIVES.inspected.dt.weekday >= 5, "Weekend", "Weekday")
+WEEKEND = np.where(HIVES.inspected.dt.day_of_week >= 5, "Weekend", "Weekday")
 
 
 def answer(*messages):

@@ -80,7 +80,7 @@ def test_quantile_groups(source, frames):
 def test_weekends_against_weekdays(source, frames):
     days = (Constant(value=6), Constant(value=7))
     split = Split(split=OneOf(term=Bucket(of=PLACED, grain="weekday"), options=days))
-    weekend = frames["orders"].placed.dt.weekday >= 5
+    weekend = frames["orders"].placed.dt.day_of_week >= 5
     expected = [["Weekend", weekend.sum()], ["Weekday", (~weekend).sum()]]
     assert answer(source, dimensions=(split,)).to_numpy().tolist() == expected
 
@@ -132,7 +132,7 @@ def test_times_spelled_as_numbers(source, frames, spelling, stored):
     table = derived(source, f"SELECT {stored} FROM orders")
     time = SpelledTime(columns=tuple(Columns(table).columns("result")), spelling=spelling)
     found = answer(table, table="result", dimensions=(Bucket(of=time, grain="weekday"),))
-    expected = frames["orders"].placed.dt.weekday.value_counts().sort_index()
+    expected = frames["orders"].placed.dt.day_of_week.value_counts().sort_index()
     assert found.iloc[:, 1].tolist() == expected.tolist()
 
 

@@ -278,7 +278,7 @@ class Terms:
             return self._in_time(subject, sign, year_period(number))
         require(not self._schema.is_temporal(subject))
         if self._schema.is_text(subject):
-            require(sign == "=")
+            require(sign == "=" and bound.symbol == "NUMBER")
             return compare(subject, sign, str(number.value))
         return number_test(self._schema, subject, sign, [number], ranged=False)
 
