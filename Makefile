@@ -7,6 +7,8 @@ export PATH := $(BIN):$(PATH)
 # Installing builds the JavaScript, so a change to it installs again.
 BUILD_INPUTS := pyproject.toml $(shell find js -name node_modules -prune -o -type f -print)
 
+# The tests of one file share their kernels and servers.
+IN_PARALLEL := --numprocesses 2 --dist loadfile
 FRAME_TESTS := tests/sources tests/charts tests/query tests/conversation/test_turns.py
 
 .PHONY: lab test test-all check browser bench train docs
@@ -15,11 +17,11 @@ lab: $(VENV)/with-lab
 	$(BIN)/jupyter lab --allow-root notebooks/tour.ipynb
 
 test: check browser
-	$(BIN)/pytest -m "not services"
+	$(BIN)/pytest -m "not services" $(IN_PARALLEL)
 
 test-all: test $(VENV)/with-test-all $(VENV)/oldest-pandas
 	$(BIN)/pytest -m services
-	PYTHONPATH=$(abspath $(VENV))/oldest-pandas $(BIN)/pytest -m "not services" $(FRAME_TESTS)
+	PYTHONPATH=$(abspath $(VENV))/oldest-pandas $(BIN)/pytest -m "not services" $(IN_PARALLEL) $(FRAME_TESTS)
 
 check: $(VENV)/with-test
 	$(BIN)/ruff check .

@@ -18,7 +18,8 @@ def reason(verdict: Verdict) -> str:
     likeliest = max(refusals, key=lambda name: refusals[name].probability, default=None)
     doubt = sheet.doubts[0] if sheet.doubts else None
     if not likeliest or refusals[likeliest].probability < LIKELY:
-        if doubt and (not verdict.candidates or doubt.trouble in ("no value", "conversion")):
+        is_lacking = not verdict.candidates or verdict.rests_on_a_guess
+        if doubt and (is_lacking or doubt.trouble in ("no value", "conversion")):
             return complaint(sheet, doubt)
         return tr("I am not sure how to read that. Pick a reading, or put it another way.")
     if likeliest == "looks":

@@ -54,7 +54,7 @@ class Verdict:
         if self.sureness < (SURE if self._is_tied else FAIRLY_SURE):
             return None
         best = self.candidates[0]
-        if not any(objections(best, self.pool, self._evidence)):
+        if not self.rests_on_a_guess:
             return self._settled(best, parsed)
         if not parsed:
             return None
@@ -63,6 +63,11 @@ class Verdict:
         # Without the guessed condition, it may be what the grammar read.
         rest = best.reading.but(conditions=parsed.reading.conditions)
         return parsed if self.pool.essence(rest) == self.pool.essence(parsed.reading) else None
+
+    @property
+    def rests_on_a_guess(self) -> bool:
+        """Whether there is an objection to the surest reading."""
+        return any(any(objections(c, self.pool, self._evidence)) for c in self.candidates[:1])
 
     def _prevails(self, parsed: Candidate) -> bool:
         """Whether the grammar's reading is drawn, whatever the learned reader prefers."""
