@@ -29,6 +29,7 @@ def isolated(monkeypatch, tmp_path):
 
 def pytest_sessionfinish(session):
     reporter = session.config.pluginmanager.get_plugin("terminalreporter")
-    if os.environ.get("CI") and reporter.stats.get("skipped"):
+    # A worker process has no reporter.
+    if os.environ.get("CI") and reporter and reporter.stats.get("skipped"):
         reporter.write_line("A skipped test is a failure in CI.")
         session.exitstatus = pytest.ExitCode.TESTS_FAILED

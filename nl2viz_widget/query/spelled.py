@@ -20,8 +20,12 @@ def time_sql(term: SpelledTime, stored: Sequence[exp.Expr], source: Source) -> e
             month = _month_number(term.columns[1], stored[1], source)
             return fill(_DATE, year=first, month=month, day=stored[2] if stored[2:] else 1)
         case "digits":
-            year, month = fill("FLOOR(:x / 10000)", x=first), fill("FLOOR(:x / 100) % 100", x=first)
-            return fill(_DATE, year=year, month=month, day=fill(":x % 100", x=first))
+            digits = fill("CAST(:x AS BIGINT)", x=first)
+            year, month = (
+                fill("FLOOR(:x / 10000)", x=digits),
+                fill("FLOOR(:x % 10000 / 100)", x=digits),
+            )
+            return fill(_DATE, year=year, month=month, day=fill(":x % 100", x=digits))
         case "clock":
             # Only the hour is asked of it. "9:15" has a colon where "09:15" has its second digit.
             digits = fill("REPLACE(SUBSTRING(CAST(:x AS TEXT), 1, 2), ':', '')", x=first)
