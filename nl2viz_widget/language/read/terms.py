@@ -188,7 +188,10 @@ class Terms:
     def test(self, tree: Tree) -> Condition:
         match tree.symbol:
             case "or":
-                return any_of([self.test(child) for child in tree.children])
+                options = [self.test(child) for child in tree.children]
+                # A test of rows and a test of groups are made at different steps.
+                require(len(set(map(is_per_row, options))) == 1)
+                return any_of(options)
             case "has" | "lacks":
                 related = Related(related=tree.children[0].meaning)
                 return related if tree.symbol == "has" else Not(negated=related)
