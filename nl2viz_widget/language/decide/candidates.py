@@ -15,7 +15,7 @@ from nl2viz_widget.language.link.row import Question
 from nl2viz_widget.language.link.weights import SURE_STYLE
 from nl2viz_widget.language.read.clauses import parts_in
 from nl2viz_widget.language.read.compose import compose
-from nl2viz_widget.language.read.decode import Decoder, Parse
+from nl2viz_widget.language.read.decode import Decoder, Parse, on_one_thread
 from nl2viz_widget.language.read.draft import Group, Part, edited, parts_of
 from nl2viz_widget.language.read.graph import build_graph
 from nl2viz_widget.language.read.syntax import CHARTS, REFUSALS, Tree
@@ -58,15 +58,17 @@ class Pool:
     def __post_init__(self) -> None:
         previous = self.question.previous
         self._parts = parts_of(previous) if previous else []
-        self.graph = build_graph(self.question, self.mentions, self._parts)
-        decoder = Decoder(self.graph)
+        with on_one_thread():
+            self.graph = build_graph(self.question, self.mentions, self._parts)
+            decoder = Decoder(self.graph)
+            parses = decoder.parses()
         plain = [m for m in self.parsed.mentions if isinstance(m, Style) and m.cost <= SURE_STYLE]
         is_styled = [any(m.start < b and a < m.end for m in plain) for a, b in self.graph.spans]
         # Whether each word is about the look, to either reader.
         self.asides = decoder.asides() | is_styled
         self._candidates: dict[Hashable, Candidate] = {}
         self._outlines: dict[int, Hashable] = {}
-        for parse in decoder.parses():
+        for parse in parses:
             self._add(parse)
         if self.parsed.reading and is_usable(self.parsed):
             self._add_parsed(self.parsed, self.parsed.reading)

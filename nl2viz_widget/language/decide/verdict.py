@@ -86,8 +86,8 @@ class Verdict:
         # Top rows that have no names are shown whole.
         if parsed.kind == "table" and parsed.reading.limit and not is_aggregated(top.reading):
             return parsed.reading.order == top.reading.order
-        # On one table, each word of a long message was a chance for the grammar to fail.
-        is_long = len(self.pool.graph.spans) >= LONG_MESSAGE and len(sheet.tables) == 1
+        # Each word of a long message was a chance for the grammar to fail.
+        is_long = len(self.pool.graph.spans) >= LONG_MESSAGE
         return is_long and (parsed is top or top.confidence < OVERRULES)
 
     def _settled(self, best: Candidate, parsed: Candidate | None) -> Candidate:

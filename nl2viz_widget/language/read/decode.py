@@ -2,12 +2,14 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 from nl2viz_widget.language.read.graph import Graph
 from nl2viz_widget.language.read.network import (
@@ -58,6 +60,17 @@ def _networks() -> tuple[dict[str, int], list[Network]]:
         weights = {key: stored[key].astype(np.float32) for key in stored if key != "names"}
     members = range(len(weights["features"]))
     return names, [Network({key: w[at] for key, w in weights.items()}) for at in members]
+
+
+def on_one_thread() -> AbstractContextManager[object]:
+    """Products this small gain nothing from more threads, and on a busy machine wait for them."""
+    limited: AbstractContextManager[object] = _thread_pools().limit(limits=1, user_api="blas")
+    return limited
+
+
+@cache
+def _thread_pools() -> ThreadpoolController:
+    return ThreadpoolController()
 
 
 class Decoder:
