@@ -70,4 +70,6 @@ class Overlap:
         query = build_query(reading, self.source)
         total = sql("coalesce(sum(:v), 0)", v=column(query.fields[-1].name)).as_("nv_total")
         result = self.source.run(query.sql, query.params)
+        if not result.head(1).num_rows:  # its columns may have no type to sum
+            return 0.0
         return float(result.reduce(exp.select(total).from_("result"))[0][0].as_py())

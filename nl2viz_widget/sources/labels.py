@@ -62,6 +62,8 @@ def find_variants(name: str, counts: Mapping[str, int]) -> Variants:
 
 def spare_spellings(name: str, labels: pa.Array) -> int:
     """How many fewer these distinct labels are once they are merged."""
+    if len(labels) < 2:
+        return 0
     short = labels.filter(pc.less_equal(pc.utf8_length(labels), LONGEST_LABEL))
     if len(pc.unique(_keys(short, ignore_case=True))) == len(short):
         return 0

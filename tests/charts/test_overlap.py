@@ -1,5 +1,7 @@
 """Groups that share rows are not drawn, or described, as parts of a whole."""
 
+import sqlite3
+
 import pandas as pd
 import pytest
 
@@ -44,3 +46,11 @@ def test_distinct_values_that_are_in_several_groups_make_no_pie(draw):
     with pytest.raises(nv.NeedsClarification, match="overlap"):
         draw(ITEMS, sql, "pie")
     assert draw(ITEMS.drop_duplicates("order_id"), sql, "pie").spec.kind == "pie"
+
+
+def test_a_join_that_keeps_no_rows_says_so():
+    connection = sqlite3.connect(":memory:")
+    for name, frame in SHOP.items():
+        frame.to_sql(name, connection, index=False)
+    with pytest.raises(nv.NL2VizError, match="No rows pass"):
+        nv.chart("number of orders by category where amount is over 500", connection)

@@ -126,3 +126,9 @@ def test_a_label_whose_spellings_have_one_row_each_is_one_bar(source):
         chart.say("merge labels")
     assert len(chart.data) == 3
     assert totals(chart) == MERGED | {"Köln": 20}
+
+
+def test_a_column_of_text_may_be_all_missing():
+    connection = sqlite3.connect(":memory:")
+    connection.executescript("CREATE TABLE t (note TEXT, n INT); INSERT INTO t VALUES (NULL, 1)")
+    assert open_source(connection).profile("t", "note").distinct == 0
