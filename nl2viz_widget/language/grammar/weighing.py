@@ -73,7 +73,8 @@ def _weigh_dimensions(sheet: Sheet, shape: Shape) -> None:
     ]
     grouping = sum(number.role in GROUPINGS for number in numbers)
     sheet.cost += weights.GAP * (grouping + max(len(numbers) - 1, 0))
-    if shape.is_grouped or sheet.chart_kind:
+    # A table of rows has room for any number of columns.
+    if shape.is_grouped or sheet.chart_kind not in (None, "table"):
         extra = sum(dimension.role in ("", "weak") for dimension in dimensions[1:])
         first_is_bare = len(dimensions) > 1 and dimensions[0].role == ""
         sheet.cost += weights.EXTRA_DIMENSION * (extra or first_is_bare)
