@@ -33,6 +33,7 @@ def converted(convert):
 
 
 ZONED = converted(lambda texts: pd.to_datetime(texts, utc=True).dt.tz_convert(ZONE))
+IN_NANOSECONDS = converted(lambda texts: ZONED[texts.name].dt.as_unit("ns"))
 
 
 def in_duckdb(frame):
@@ -52,7 +53,9 @@ IN_DUCKDB = {
     "arrow": lambda: pa.table(ZONED),
     "objects": lambda: converted(lambda texts: texts.map(dt.datetime.fromisoformat)),
     "parquet": lambda: ZONED.to_parquet("df.parquet") or "df.parquet",
+    "parquet in ns": lambda: IN_NANOSECONDS.to_parquet("df.parquet") or "df.parquet",
     "connection": lambda: in_duckdb(ZONED),
+    "connection in ns": lambda: in_duckdb(IN_NANOSECONDS),
     "text": lambda: TEXTS,
     "csv": lambda: TEXTS.to_csv("df.csv", index=False) or "df.csv",
     "text in a connection": lambda: in_duckdb(TEXTS),
@@ -190,6 +193,14 @@ def test_an_earlier_chart_and_now():
 def test_columns_with_one_offset_each():
     sql = "SELECT epoch(ended - started) / 60 FROM df"
     assert open_source(TEXTS[1:2]).run(sql).frame().iloc[0, 0] == 20
+
+
+def test_nanoseconds_in_utc_from_parquet():
+    converted(lambda texts: IN_NANOSECONDS[texts.name].dt.tz_convert("UTC")).to_parquet(
+        "df.parquet"
+    )
+    sql = "SELECT job, epoch(ended - started) / 60 FROM df"
+    assert dict(open_source("df.parquet").run(sql).frame().to_numpy()) == MINUTES
 
 
 def test_a_pivot():

@@ -16,6 +16,11 @@ from nl2viz_widget.sources.spellings import (
 )
 
 
+def in_utc(zoned: exp.Expr) -> exp.Expr:
+    """In DuckDB, whose `epoch_us` does not take a zoned time in nanoseconds."""
+    return fill("MAKE_TIMESTAMP(EPOCH_US(CAST(:x AS TIMESTAMPTZ)))", x=zoned)
+
+
 def icu_zone(zone: str) -> str:
     """Arrow's name for a zone, as DuckDB knows it."""
     return f"GMT{zone}" if zone.startswith(("+", "-")) else zone

@@ -17,7 +17,7 @@ from nl2viz_widget.core.text import tr
 from nl2viz_widget.core.work import RESEND_STOP_SECONDS, check_stop, on_stop
 from nl2viz_widget.sources.arrow import SQL_TYPES, counts_of, kind_of, plain, table_of
 from nl2viz_widget.sources.catalog import Column, ForeignKey, Table
-from nl2viz_widget.sources.dialects.reading import read_in_duckdb
+from nl2viz_widget.sources.dialects.reading import in_utc, read_in_duckdb
 from nl2viz_widget.sources.dialects.template import fill
 from nl2viz_widget.sources.errors import TimeLimit
 from nl2viz_widget.sources.guard import point_at
@@ -96,7 +96,7 @@ class Engine(ABC):
         if column.spelling and column.spelling.offsets:
             return self.read(column, replace(column.spelling, utc=True))
         if column.zone and self.dialect == "duckdb":
-            return fill("MAKE_TIMESTAMP(EPOCH_US(:x))", x=exp.column(column.name, quoted=True))
+            return in_utc(exp.column(column.name, quoted=True))
         return None
 
     def misfits(self, column: Column) -> exp.Expr:

@@ -20,6 +20,7 @@ _KINDS: dict[str, Kind] = {
     "time": "time",
     r"n?(var)?char|(tiny|medium|long|ci|n)?text|string|enum|uuid|name$|clob": "text",
 }
+_ZONED_TYPES = ("with time zone", "tz", "tz_ns")
 
 
 @lru_cache(maxsize=1024)
@@ -70,9 +71,7 @@ def _column(name: str, sql_type: str, comment: str, zone: str | None) -> Column:
     kind, lowered = kind_of_type(sql_type), sql_type.lower()
     labels = re.findall("'((?:[^']|'')*)'", sql_type) if lowered.startswith("enum") else []
     order = tuple(label.replace("''", "'") for label in labels)
-    zoned = (
-        kind == "datetime" and lowered.endswith(("with time zone", "tz")) and "ntz" not in lowered
-    )
+    zoned = kind == "datetime" and lowered.endswith(_ZONED_TYPES) and "ntz" not in lowered
     # A list of labels is data, and a type's name may be shown to a model.
     shown = "ENUM" if labels else "DOUBLE" if kind == "duration" else sql_type
     return Column(name, kind, shown, comment, order, zone if zoned else None)

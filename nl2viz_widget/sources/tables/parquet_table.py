@@ -11,7 +11,7 @@ from sqlglot import exp
 
 from nl2viz_widget.sources.arrow import UNITS_A_SECOND, column_of
 from nl2viz_widget.sources.catalog import Column, Note, Table
-from nl2viz_widget.sources.dialects.reading import icu_zone
+from nl2viz_widget.sources.dialects.reading import icu_zone, in_utc
 from nl2viz_widget.sources.dialects.template import fill
 from nl2viz_widget.sources.engines import locked
 from nl2viz_widget.sources.engines.engine import PEEK_ROWS, with_spelling
@@ -66,7 +66,7 @@ class ParquetTable(LocalTable):
             return exp.cast(value, "BIGINT")
         if pa.types.is_timestamp(kind) and kind.tz:
             if kind.tz == "UTC":
-                return fill("MAKE_TIMESTAMP(EPOCH_US(:x))", x=value)
+                return in_utc(value)
             return fill("TIMEZONE(:zone, :x)", x=value, zone=icu_zone(kind.tz))
         return None
 
