@@ -20,7 +20,7 @@ from nl2viz_widget.query.build import build_query
 from nl2viz_widget.query.query import Query
 from nl2viz_widget.query.reading import ColumnRef, Reading
 from nl2viz_widget.query.walk import find
-from nl2viz_widget.semantics.wide import as_long
+from nl2viz_widget.semantics.wide import as_long, repeated_columns
 
 MOST_CHARACTERS = 2000
 MOST_TOKENS = 200
@@ -72,7 +72,12 @@ class Parser:
         is_pair = _names_measures(sheet) > 1 and (sheet.kind or sheet.cues & {"versus", "relation"})
         if not long or (is_exact(sheet) and (sheet.follows or is_pair)):
             return sheets
-        return self._read_on(text, self._on_result(long), None)
+        # The long form would count a measure of the whole row once for each period.
+        repeated = set(repeated_columns(self._chart.source.tables[sheet.tables[0]]))
+        if is_exact(sheet) and _measures_only(sheet, repeated):
+            return sheets
+        on_long = self._read_on(text, self._on_result(long), None)
+        return sheets if _measures_only(on_long[0], repeated) else on_long
 
     def _on_result(self, base: Query) -> Schema:
         if base not in self.bases.values():
@@ -112,6 +117,12 @@ class Parser:
             )
         except NL2VizError:
             return False
+
+
+def _measures_only(sheet: Sheet, columns: set[str]) -> bool:
+    """Whether it measures some of these columns, and reads no other."""
+    read = find(ColumnRef, sheet.reading) if sheet.reading else []
+    return bool(_names_measures(sheet)) and {each.column for each in read} <= columns
 
 
 def _names_measures(sheet: Sheet) -> int:

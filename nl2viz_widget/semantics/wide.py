@@ -15,6 +15,7 @@ from nl2viz_widget.text.spelling import find, split_name, traits
 
 LEAST_PERIODS = 3
 _YEAR = re.compile(r"(?<!\d)(1[89]|20)\d\d(?!\d)")
+_SERIAL = re.compile(r"(?<=[^\W\d])\d+$")
 _DATE_FORMATS = ("%Y-%m-%d", "%Y-%m-%d %H:%M:%S", "%Y-%m", "%Y/%m", "%m/%d/%y", "%b %Y", "%b-%y")
 _FILLER = re.compile(r"\b(x|y|yr|fy|year)\b|年度?|[\W_]+", re.IGNORECASE)
 
@@ -28,8 +29,7 @@ def as_long(source: Source, name: str) -> Query | None:
     if not families:
         return None
     periods = list(dict.fromkeys(period for its in families.values() for period in its))
-    spread = {name for its in families.values() for name in its.values()}
-    kept = [c.name for c in table.columns if c.name not in spread and not _period_in(c.name)]
+    kept = repeated_columns(table)
     unit = {int: "year", str: "month"}.get(type(periods[0]), "date")
     own = "value" if "nameless" in traits(name) else name
     time, *values = distinct_names([*kept, unit, *(stem or own for stem in families)])[len(kept) :]
@@ -53,6 +53,11 @@ def as_long(source: Source, name: str) -> Query | None:
     return Query(sql=source.translate(select))
 
 
+def repeated_columns(table: Table) -> list[str]:
+    """Those that the long form repeats for each period."""
+    return [each.name for each in table.columns if not _period_in(each.name)]
+
+
 def _stacked(rows: list[exp.Select]) -> exp.Query:
     """In halves, since engines limit the length of a chain of UNIONs."""
     if len(rows) <= 100:
@@ -69,11 +74,17 @@ def _families(table: Table) -> dict[str, dict[Period, str]]:
         if each.is_numeric and (spelled := _period_in(each.name)):
             period, stem = spelled
             found[stem, type(period)][period] = each.name
+    # `sensor1999` is no year where there is a `sensor17`.
+    numbered = {
+        _stem(each.name, number[0])
+        for each in table.columns
+        if (number := _SERIAL.search(each.name)) and not _period_in(each.name)
+    }
     unit = max(found, key=lambda key: len(found[key]), default=("", None))[1]
     return {
         stem: its
         for (stem, kind), its in found.items()
-        if kind is unit and len(its) >= LEAST_PERIODS
+        if kind is unit and len(its) >= LEAST_PERIODS and not (kind is int and stem in numbered)
     }
 
 
@@ -83,8 +94,11 @@ def _period_in(name: str) -> tuple[Period, str] | None:
         with suppress(ValueError):
             return dt.datetime.strptime(name, spelling).date(), ""
     if year := _YEAR.search(name):
-        rest = _FILLER.sub(" ", name.replace(year[0], " ").replace("_", " "))
-        return int(year[0]), " ".join(rest.split())
+        return int(year[0]), _stem(name, year[0])
     words = split_name(name)
     is_month = any(end - start == len(words) for start, end, _ in find("month", words))
     return (name, "") if is_month else None
+
+
+def _stem(name: str, number: str) -> str:
+    return " ".join(_FILLER.sub(" ", name.replace(number, " ").replace("_", " ")).split())
